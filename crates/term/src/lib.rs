@@ -1,0 +1,43 @@
+//! Sorts, exact values, hash-consed terms, linear forms, evaluation and printing.
+//!
+//! Terms come only from a [`Pool`], which checks and caches their sorts. Every walk over terms keeps
+//! its own stack and visits a shared subterm once.
+//!
+//! ```
+//! use alchemist_term::{Op, Pool, Program, Sort, Value};
+//!
+//! let mut pool = Pool::default();
+//! let x = pool.variable("x", Sort::Int);
+//! let four = pool.int(4);
+//! let remainder = pool.app(Op::Mod, &[x, four]);
+//! assert_eq!(pool.show(remainder).to_string(), "(mod x 4)");
+//!
+//! let mut program = Program::new(&pool, &[x], &[remainder]);
+//! assert_eq!(program.run([Value::from(-11)]), &Value::from(1));
+//! ```
+
+pub mod bitvec;
+mod eval;
+mod linear;
+mod number;
+mod op;
+mod pool;
+mod print;
+mod program;
+mod signature;
+mod sort;
+pub mod string;
+mod value;
+mod walk;
+
+pub use bitvec::BitVec;
+pub use eval::apply;
+pub use linear::{Comparison, Linear, Relation};
+pub use number::{Number, ParseNumberError};
+pub use op::{BvOp, BvRelation, Op, ReOp, StrOp};
+pub use pool::{Args, Fun, Function, Pool, Term};
+pub use print::Symbol;
+pub use program::Program;
+pub use signature::SortError;
+pub use sort::{ArrayId, Constructor, ConstructorId, Sort, SortId};
+pub use value::Value;

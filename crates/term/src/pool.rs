@@ -1,0 +1,279 @@
+//! The store of hash-consed terms, and of the sorts and functions that they mention.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use crate::{ArrayId, Constructor, ConstructorId, Number, Op, Sort, SortError, SortId, Value, apply};
+
+/// A term of some [`Pool`]. Equal terms are the same term, and arguments come before their parents.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Term(u32);
+
+impl Term {
+    /// The term's position in its pool, for dense tables.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A short list of terms.
+pub type Args = SmallVec<[Term; 4]>;
+
+/// A function of some [`Pool`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Fun(u32);
+
+/// A function's signature and, for a macro, its body.
+#[derive(Debug, Clone)]
+pub struct Function {
+    /// Its name.
+    pub name: String,
+    /// Its parameters, as variables.
+    pub params: Vec<Term>,
+    /// The sort of its result.
+    pub sort: Sort,
+    /// A macro's meaning, which may call earlier functions.
+    pub body: Option<Term>,
+}
+
+#[derive(Debug, Clone)]
+struct Node {
+    op: Op,
+    sort: Sort,
+    args: Args,
+}
+
+/// Owns terms. It only grows, so a clone can be extended privately while the terms that were
+/// already there mean the same in both.
+#[derive(Debug, Clone, Default)]
+pub struct Pool {
+    nodes: Vec<Node>,
+    table: HashTable<Term>,
+    values: IndexSet<Value, FxBuildHasher>,
+    variable_names: Vec<String>,
+    functions: Vec<Function>,
+    arrays: IndexSet<(Sort, Sort), FxBuildHasher>,
+    sorts: Vec<(String, Vec<ConstructorId>)>,
+    constructors: Vec<Constructor>,
+}
+
+/// Reading terms.
+impl Pool {
+    /// The head of `term`.
+    #[inline]
+    pub fn op(&self, term: Term) -> Op {
+        self.nodes[term.index()].op
+    }
+
+    /// The arguments of `term`.
+    #[inline]
+    pub fn args(&self, term: Term) -> &[Term] {
+        &self.nodes[term.index()].args
+    }
+
+    /// The head of `term` and a copy of its arguments, which leaves the pool free to grow.
+    #[inline]
+    pub fn parts(&self, term: Term) -> (Op, Args) {
+        (self.op(term), Args::from_slice(self.args(term)))
+    }
+
+    /// The sort of `term`.
+    #[inline]
+    pub fn sort(&self, term: Term) -> Sort {
+        self.nodes[term.index()].sort
+    }
+
+    /// The value of a constant.
+    #[inline]
+    pub fn value(&self, term: Term) -> Option<&Value> {
+        if let Op::Const(index) = self.op(term) { Some(&self.values[index as usize]) } else { None }
+    }
+
+    /// The value of a constant, however it is spelt: `(- 5)` and `(/ 1 3)` count.
+    pub fn literal(&self, term: Term) -> Option<Value> {
+        let plain = |term| self.value(term).cloned();
+        let signed = |term, inner: &dyn Fn(Term) -> Option<Value>| match (self.op(term), self.args(term)) {
+            (Op::Sub, &[negated]) => Some(apply(Op::Sub, [inner(negated)?].iter())),
+            _ => inner(term),
+        };
+        let uncoerced = |term| if self.op(term) == Op::Coerce { self.args(term)[0] } else { term };
+        let fraction = |term| match (self.op(term), self.args(term)) {
+            (Op::Divide, &[top, bottom]) => {
+                let parts = [signed(uncoerced(top), &plain)?, signed(uncoerced(bottom), &plain)?];
+                Some(apply(Op::Divide, parts.iter()))
+            }
+            _ => plain(term),
+        };
+        signed(uncoerced(term), &fraction).filter(Value::is_specified)
+    }
+
+    /// The name of a variable.
+    pub fn name(&self, term: Term) -> Option<&str> {
+        if let Op::Var(index) = self.op(term) { Some(&self.variable_names[index as usize]) } else { None }
+    }
+
+    /// Whether `term` is a variable.
+    pub fn is_variable(&self, term: Term) -> bool {
+        matches!(self.op(term), Op::Var(_))
+    }
+}
+
+/// Building terms.
+impl Pool {
+    /// `op` applied to `args`, exactly as given, if their sorts suit it.
+    pub fn try_app(&mut self, op: Op, args: &[Term]) -> Result<Term, SortError> {
+        let sort = self.result_sort(op, args)?;
+        Ok(self.intern(op, sort, args))
+    }
+
+    /// `op` applied to `args`, exactly as given. Panics if their sorts do not suit it.
+    pub fn app(&mut self, op: Op, args: &[Term]) -> Term {
+        self.try_app(op, args).unwrap_or_else(|error| panic!("ill-sorted {op:?}: {error}"))
+    }
+
+    /// `term` with other arguments of the same sorts.
+    pub fn with_args(&mut self, term: Term, args: &[Term]) -> Term {
+        if self.args(term) == args { term } else { self.intern(self.op(term), self.sort(term), args) }
+    }
+
+    /// A new variable, distinct from every other.
+    pub fn variable(&mut self, name: &str, sort: Sort) -> Term {
+        self.variable_names.push(name.to_owned());
+        self.intern(Op::Var(self.variable_names.len() as u32 - 1), sort, &[])
+    }
+
+    /// The term for a specified `value` of `sort`.
+    pub fn constant(&mut self, value: Value, sort: Sort) -> Term {
+        debug_assert!(value.is_specified());
+        if let Value::Data(constructor, values) = value {
+            let sorts: Vec<Sort> = self.constructor(constructor).fields.iter().map(|field| field.1).collect();
+            let args: Args =
+                values.iter().zip(sorts).map(|(value, sort)| self.constant(value.clone(), sort)).collect();
+            return self.intern(Op::Construct(constructor), sort, &args);
+        }
+        let (index, _) = self.values.insert_full(value);
+        self.intern(Op::Const(index as u32), sort, &[])
+    }
+
+    /// `true` or `false`.
+    pub fn bool(&mut self, truth: bool) -> Term {
+        self.constant(truth.into(), Sort::Bool)
+    }
+
+    /// A constant of sort `Int`.
+    pub fn int(&mut self, integer: i64) -> Term {
+        self.constant(integer.into(), Sort::Int)
+    }
+
+    /// A constant of a numeric sort.
+    pub fn number(&mut self, number: Number, sort: Sort) -> Term {
+        debug_assert!(sort == Sort::Real || number.is_integer());
+        self.constant(number.into(), sort)
+    }
+
+    /// The negation of `formula`, without doubling a `not`.
+    pub fn not(&mut self, formula: Term) -> Term {
+        match self.value(formula).and_then(Value::as_bool) {
+            Some(truth) => self.bool(!truth),
+            None if self.op(formula) == Op::Not => self.args(formula)[0],
+            None => self.app(Op::Not, &[formula]),
+        }
+    }
+
+    /// The conjunction of any number of formulas, less those that are constant.
+    pub fn and(&mut self, formulas: impl IntoIterator<Item = Term>) -> Term {
+        self.junction(Op::And, formulas)
+    }
+
+    /// The disjunction of any number of formulas, less those that are constant.
+    pub fn or(&mut self, formulas: impl IntoIterator<Item = Term>) -> Term {
+        self.junction(Op::Or, formulas)
+    }
+
+    fn junction(&mut self, op: Op, formulas: impl IntoIterator<Item = Term>) -> Term {
+        let (neutral, absorbing) = (self.bool(op == Op::And), self.bool(op != Op::And));
+        let kept: Args = formulas.into_iter().filter(|&formula| formula != neutral).collect();
+        match kept[..] {
+            [] => neutral,
+            [only] => only,
+            _ if kept.contains(&absorbing) => absorbing,
+            _ => self.app(op, &kept),
+        }
+    }
+
+    fn intern(&mut self, op: Op, sort: Sort, args: &[Term]) -> Term {
+        let nodes = &mut self.nodes;
+        let key = |term: &Term| {
+            let node = &nodes[term.index()];
+            (node.op, node.sort, &node.args[..])
+        };
+        let entry = self.table.entry(
+            FxBuildHasher.hash_one((op, sort, args)),
+            |term| key(term) == (op, sort, args),
+            |term| FxBuildHasher.hash_one(key(term)),
+        );
+        *entry
+            .or_insert_with(|| {
+                nodes.push(Node { op, sort, args: Args::from_slice(args) });
+                Term(nodes.len() as u32 - 1)
+            })
+            .get()
+    }
+}
+
+/// Functions and sorts.
+impl Pool {
+    /// Adds a function, distinct from every other.
+    pub fn declare(&mut self, function: Function) -> Fun {
+        self.functions.push(function);
+        Fun(self.functions.len() as u32 - 1)
+    }
+
+    /// What is known of `function`.
+    pub fn function(&self, function: Fun) -> &Function {
+        &self.functions[function.0 as usize]
+    }
+
+    /// The sort of arrays from `index` to `element`.
+    pub fn array(&mut self, index: Sort, element: Sort) -> ArrayId {
+        ArrayId(self.arrays.insert_full((index, element)).0 as u32)
+    }
+
+    /// The index sort and the element sort.
+    pub fn array_parts(&self, array: ArrayId) -> (Sort, Sort) {
+        self.arrays[array.0 as usize]
+    }
+
+    /// Adds a sort. Giving it constructors makes it a datatype.
+    pub fn declare_sort(&mut self, name: &str) -> SortId {
+        self.sorts.push((name.to_owned(), Vec::new()));
+        SortId(self.sorts.len() as u32 - 1)
+    }
+
+    /// Adds a constructor to its datatype.
+    pub fn declare_constructor(&mut self, constructor: Constructor) -> ConstructorId {
+        let id = ConstructorId(self.constructors.len() as u32);
+        self.sorts[constructor.datatype.0 as usize].1.push(id);
+        self.constructors.push(constructor);
+        id
+    }
+
+    /// The name of a declared sort.
+    pub fn sort_name(&self, sort: SortId) -> &str {
+        &self.sorts[sort.0 as usize].0
+    }
+
+    /// The constructors of a declared sort.
+    pub fn constructors(&self, sort: SortId) -> &[ConstructorId] {
+        &self.sorts[sort.0 as usize].1
+    }
+
+    /// What is known of `constructor`.
+    pub fn constructor(&self, constructor: ConstructorId) -> &Constructor {
+        &self.constructors[constructor.0 as usize]
+    }
+}

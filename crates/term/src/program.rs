@@ -1,0 +1,99 @@
+//! The evaluator: terms compiled to a flat list of steps, to be run on many inputs.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::{Fun, Op, Pool, Term, Value, apply};
+
+/// Some terms, ready to be evaluated without recursion or allocation.
+///
+/// Expand macros first, with [`Pool::inline`]. A variable that is not an input is unspecified.
+#[derive(Debug, Clone)]
+pub struct Program {
+    /// The inputs, then the constants and each step's result.
+    slots: Vec<Value>,
+    steps: Vec<Step>,
+    operands: Vec<u32>,
+    outputs: Vec<u32>,
+    input_count: usize,
+}
+
+#[derive(Debug, Clone)]
+struct Step {
+    op: Op,
+    operands: Range<u32>,
+    result: u32,
+}
+
+impl Program {
+    /// Compiles `outputs` as functions of `inputs`, which may be any terms.
+    pub fn new(pool: &Pool, inputs: &[Term], outputs: &[Term]) -> Program {
+        let mut slot_of: FxHashMap<Term, u32> = inputs.iter().copied().zip(0..).collect();
+        let mut slots = vec![Value::Unspecified; inputs.len()];
+        let (mut steps, mut operands) = (Vec::new(), Vec::new());
+        let is_opaque = |term| pool.op(term).is_quantifier() || pool.op(term) == Op::Let;
+        for term in pool.walk(outputs, |term| !slot_of.contains_key(&term) && !is_opaque(term)) {
+            let result = slots.len() as u32;
+            if *slot_of.entry(term).or_insert(result) != result {
+                continue;
+            }
+            slots.push(pool.value(term).cloned().unwrap_or(Value::Unspecified));
+            if !is_opaque(term) && !matches!(pool.op(term), Op::Const(_) | Op::Var(_)) {
+                let start = operands.len() as u32;
+                operands.extend(pool.args(term).iter().map(|arg| slot_of[arg]));
+                steps.push(Step { op: pool.op(term), operands: start..operands.len() as u32, result });
+            }
+        }
+        let outputs = outputs.iter().map(|output| slot_of[output]).collect();
+        Program { slots, steps, operands, outputs, input_count: inputs.len() }
+    }
+
+    /// Evaluates on `inputs` and gives the first output. Calls are unspecified.
+    pub fn run(&mut self, inputs: impl IntoIterator<Item = Value>) -> &Value {
+        self.run_with(inputs, |_, _| Value::Unspecified)
+    }
+
+    /// Like [`run`](Program::run), with `call` giving the value of each call on its arguments.
+    pub fn run_with(
+        &mut self,
+        inputs: impl IntoIterator<Item = Value>,
+        mut call: impl FnMut(Fun, &[Value]) -> Value,
+    ) -> &Value {
+        for (slot, input) in self.slots[..self.input_count].iter_mut().zip(inputs) {
+            *slot = input;
+        }
+        for step in &self.steps {
+            let operands = &self.operands[step.operands.start as usize..step.operands.end as usize];
+            let args = operands.iter().map(|&slot| &self.slots[slot as usize]);
+            self.slots[step.result as usize] = match step.op {
+                Op::Call(function) => call(function, &args.cloned().collect::<smallvec::SmallVec<[_; 8]>>()),
+                op => apply(op, args),
+            };
+        }
+        self.outputs.first().map_or(&Value::Unspecified, |&slot| &self.slots[slot as usize])
+    }
+
+    /// The value that the output at `position` had in the last run.
+    #[inline]
+    pub fn output(&self, position: usize) -> &Value {
+        &self.slots[self.outputs[position] as usize]
+    }
+
+    /// The values that the outputs had in the last run.
+    pub fn outputs(&self) -> impl ExactSizeIterator<Item = &Value> {
+        self.outputs.iter().map(|&slot| &self.slots[slot as usize])
+    }
+
+    /// The number of operations in one run.
+    pub fn cost(&self) -> usize {
+        self.steps.len()
+    }
+}
+
+impl Pool {
+    /// The value of a term without macros; unspecified if that depends on a variable.
+    pub fn evaluate(&self, term: Term) -> Value {
+        self.value(term).cloned().unwrap_or_else(|| Program::new(self, &[], &[term]).run([]).clone())
+    }
+}

@@ -1,0 +1,52 @@
+//! Sorts. Those with parts are indices into the [`Pool`](crate::Pool) that made them.
+
+/// The type of a term.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Sort {
+    /// Truth values.
+    Bool,
+    /// Integers of any size.
+    Int,
+    /// Reals; those that we can name are rational.
+    Real,
+    /// Bit-vectors of a positive width.
+    BitVec(u32),
+    /// Strings of code points.
+    String,
+    /// Regular languages.
+    RegLan,
+    /// Arrays.
+    Array(ArrayId),
+    /// A datatype or, if it has no constructor, an uninterpreted sort.
+    Declared(SortId),
+}
+
+impl Sort {
+    /// Whether the sort is `Int` or `Real`.
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Sort::Int | Sort::Real)
+    }
+}
+
+/// An index sort paired with an element sort.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ArrayId(pub(crate) u32);
+
+/// A declared sort.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SortId(pub(crate) u32);
+
+/// A constructor of a datatype.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ConstructorId(pub(crate) u32);
+
+/// One way to build a value of a datatype.
+#[derive(Debug, Clone)]
+pub struct Constructor {
+    /// Its name.
+    pub name: String,
+    /// The datatype that it builds.
+    pub datatype: SortId,
+    /// Each selector's name and sort.
+    pub fields: Vec<(String, Sort)>,
+}

@@ -1,0 +1,106 @@
+//! Strings as SMT-LIB 2.6 defines them: sequences of code points up to [`MAX_CODE`].
+
+use crate::{Number, StrOp, Value};
+
+/// The greatest code point in a string.
+pub const MAX_CODE: u32 = 0x2FFFF;
+
+/// The code points that the text between a literal's quotes stands for, once its doubled quotes
+/// are single. A backslash that starts no `\uXXXX` or `\u{X}` escape stands for itself.
+pub fn unescape(mut text: &str) -> Vec<u32> {
+    let mut codes = Vec::with_capacity(text.len());
+    while let Some(first) = text.chars().next() {
+        let (code, length) = escape_at(text).unwrap_or((first.into(), first.len_utf8()));
+        codes.push(code);
+        text = &text[length..];
+    }
+    codes
+}
+
+/// The code and the length of the escape that `text` starts with.
+fn escape_at(text: &str) -> Option<(u32, usize)> {
+    let rest = text.strip_prefix("\\u")?;
+    let (digits, length) = match rest.strip_prefix('{') {
+        Some(braced) => {
+            braced.bytes().take(6).position(|byte| byte == b'}').map(|end| (&braced[..end], end + 4))?
+        }
+        None => (rest.get(..4)?, 6),
+    };
+    let code = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?;
+    (code <= MAX_CODE).then_some((code, length))
+}
+
+/// The part of `text` that `str.substr` takes.
+pub fn substring(text: &[u32], start: i64, length: i64) -> &[u32] {
+    let rest = usize::try_from(start).ok().and_then(|start| text.get(start..)).unwrap_or_default();
+    &rest[..rest.len().min(length.max(0) as usize)]
+}
+
+/// Where `pattern` first stands in `text`, at `start` or later.
+pub fn find(text: &[u32], pattern: &[u32], start: usize) -> Option<usize> {
+    (start..=text.len().checked_sub(pattern.len())?).find(|&at| text[at..].starts_with(pattern))
+}
+
+fn replace_all(text: &[u32], pattern: &[u32], replacement: &[u32]) -> Vec<u32> {
+    let (mut result, mut done) = (Vec::new(), 0);
+    while let Some(at) = find(text, pattern, done).filter(|_| !pattern.is_empty()) {
+        result.extend(text[done..at].iter().chain(replacement));
+        done = at + pattern.len();
+    }
+    result.extend(&text[done..]);
+    result
+}
+
+fn digit(code: u32) -> Option<char> {
+    char::from_u32(code).filter(char::is_ascii_digit)
+}
+
+/// An index past 64 bits is out of range just as the nearest word is.
+fn saturated(index: &Number) -> i64 {
+    index.to_i64().unwrap_or(if index.is_negative() { i64::MIN } else { i64::MAX })
+}
+
+pub(crate) fn apply<'a>(op: StrOp, args: impl Iterator<Item = &'a Value> + Clone) -> Option<Value> {
+    let arg = |position: usize| args.clone().nth(position);
+    let text = |position| arg(position)?.as_string();
+    let index = |position| arg(position)?.as_number().map(saturated);
+    let string = |codes: &[u32]| Value::String(codes.into());
+    let chain = |ordered: fn(&Value, &Value) -> bool| {
+        args.clone().all(Value::is_specified).then(|| args.clone().is_sorted_by(|a, b| ordered(a, b)))
+    };
+    Some(match op {
+        StrOp::Concat => string(&args.clone().map(Value::as_string).collect::<Option<Vec<_>>>()?.concat()),
+        StrOp::Len => (text(0)?.len() as i64).into(),
+        StrOp::Lt => chain(Value::lt)?.into(),
+        StrOp::Le => chain(Value::le)?.into(),
+        StrOp::At => string(substring(text(0)?, index(1)?, 1)),
+        StrOp::Substr => string(substring(text(0)?, index(1)?, index(2)?)),
+        StrOp::IndexOf => {
+            let (text, pattern) = (text(0)?, text(1)?);
+            let found = usize::try_from(index(2)?).ok().and_then(|start| find(text, pattern, start));
+            found.map_or(-1, |at| at as i64).into()
+        }
+        StrOp::PrefixOf => text(1)?.starts_with(text(0)?).into(),
+        StrOp::SuffixOf => text(1)?.ends_with(text(0)?).into(),
+        StrOp::Contains => find(text(0)?, text(1)?, 0).is_some().into(),
+        StrOp::Replace => {
+            let (text, old, new) = (text(0)?, text(1)?, text(2)?);
+            match find(text, old, 0) {
+                Some(at) => string(&[&text[..at], new, &text[at + old.len()..]].concat()),
+                None => arg(0)?.clone(),
+            }
+        }
+        StrOp::ReplaceAll => string(&replace_all(text(0)?, text(1)?, text(2)?)),
+        StrOp::IsDigit => matches!(text(0)?, &[code] if digit(code).is_some()).into(),
+        StrOp::ToCode => (if let &[code] = text(0)? { code.into() } else { -1i64 }).into(),
+        StrOp::FromCode => string(u32::try_from(index(0)?).ok().filter(|&code| code <= MAX_CODE).as_slice()),
+        StrOp::ToInt => {
+            let digits: Option<String> = text(0)?.iter().map(|&code| digit(code)).collect();
+            digits.and_then(|digits| digits.parse().ok()).unwrap_or(-Number::ONE).into()
+        }
+        StrOp::FromInt => match arg(0)?.as_number()? {
+            number if number.is_negative() => "".into(),
+            number => number.to_string().as_str().into(),
+        },
+    })
+}

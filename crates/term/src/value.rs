@@ -1,0 +1,87 @@
+//! What terms evaluate to.
+
+use std::sync::Arc;
+
+use crate::{BitVec, ConstructorId, Number};
+
+/// An exact value. Integers and reals share one representation: the term has the sort.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Value {
+    /// A truth value.
+    Bool(bool),
+    /// An integer or a real.
+    Number(Number),
+    /// A bit-vector.
+    BitVec(BitVec),
+    /// A string of code points.
+    String(Arc<[u32]>),
+    /// A constructor with its fields, none of them unspecified.
+    Data(ConstructorId, Arc<[Value]>),
+    /// The inputs do not settle the value, as in division by zero, or the evaluator cannot work it
+    /// out, as with a quantifier. It proves nothing and refutes nothing.
+    Unspecified,
+}
+
+impl Value {
+    /// The truth value, if this is one.
+    #[inline]
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Value::Bool(truth) = self { Some(*truth) } else { None }
+    }
+
+    /// The number, if this is one.
+    #[inline]
+    pub fn as_number(&self) -> Option<&Number> {
+        if let Value::Number(number) = self { Some(number) } else { None }
+    }
+
+    /// The bit-vector, if this is one.
+    #[inline]
+    pub fn as_bitvec(&self) -> Option<&BitVec> {
+        if let Value::BitVec(bits) = self { Some(bits) } else { None }
+    }
+
+    /// The code points, if this is a string.
+    #[inline]
+    pub fn as_string(&self) -> Option<&[u32]> {
+        if let Value::String(text) = self { Some(text) } else { None }
+    }
+
+    /// Whether this is a value at all.
+    #[inline]
+    pub fn is_specified(&self) -> bool {
+        !matches!(self, Value::Unspecified)
+    }
+}
+
+impl From<bool> for Value {
+    #[inline]
+    fn from(truth: bool) -> Value {
+        Value::Bool(truth)
+    }
+}
+
+impl From<Number> for Value {
+    #[inline]
+    fn from(number: Number) -> Value {
+        Value::Number(number)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(integer: i64) -> Value {
+        Value::Number(integer.into())
+    }
+}
+
+impl From<BitVec> for Value {
+    fn from(bits: BitVec) -> Value {
+        Value::BitVec(bits)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Value {
+        Value::String(text.chars().map(u32::from).collect())
+    }
+}

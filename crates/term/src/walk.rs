@@ -1,0 +1,139 @@
+//! Traversals and rewrites. Each keeps its own stack and visits a shared subterm once.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Args, Fun, Op, Pool, Term};
+
+impl Pool {
+    /// The subterms of `roots`, each once, arguments before their parents. The arguments of a
+    /// term are reached through it only if it passes `descend`.
+    pub fn walk(&self, roots: &[Term], mut descend: impl FnMut(Term) -> bool) -> Vec<Term> {
+        let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut stack: Vec<(Term, bool)> = roots.iter().rev().map(|&root| (root, false)).collect();
+        while let Some((term, expanded)) = stack.pop() {
+            if expanded {
+                order.push(term);
+            } else if seen.insert(term) {
+                stack.push((term, true));
+                if descend(term) {
+                    stack.extend(self.args(term).iter().rev().map(|&arg| (arg, false)));
+                }
+            }
+        }
+        order
+    }
+
+    /// All subterms of `roots`, each once, arguments before their parents.
+    pub fn subterms(&self, roots: &[Term]) -> Vec<Term> {
+        self.walk(roots, |_| true)
+    }
+
+    /// The subterms of `roots` that pass `test` or have a subterm that does.
+    pub fn containing(&self, roots: &[Term], test: impl Fn(Term) -> bool) -> FxHashSet<Term> {
+        let mut found = FxHashSet::default();
+        for term in self.subterms(roots) {
+            if test(term) || self.args(term).iter().any(|arg| found.contains(arg)) {
+                found.insert(term);
+            }
+        }
+        found
+    }
+
+    /// The operands of a nest of `op`, from left to right, each once.
+    pub fn flatten(&self, op: Op, roots: &[Term]) -> Vec<Term> {
+        let mut operands = self.walk(roots, |term| self.op(term) == op);
+        operands.retain(|&term| self.op(term) != op);
+        operands
+    }
+
+    /// The number of symbols in `term` as printed.
+    pub fn size(&self, term: Term) -> usize {
+        let mut sizes = FxHashMap::default();
+        for term in self.subterms(&[term]) {
+            let size = self
+                .args(term)
+                .iter()
+                .map(|arg| sizes[arg])
+                .fold(self.head_size(term), usize::saturating_add);
+            sizes.insert(term, size);
+        }
+        sizes[&term]
+    }
+
+    /// Rebuilds `roots` from the bottom up: `step` gets each subterm with its new arguments.
+    pub fn rewrite_all(
+        &mut self,
+        roots: &[Term],
+        mut step: impl FnMut(&mut Pool, Term, &[Term]) -> Term,
+    ) -> Vec<Term> {
+        let order = self.subterms(roots);
+        let mut done = FxHashMap::with_capacity_and_hasher(order.len(), Default::default());
+        for term in order {
+            let args: Args = self.args(term).iter().map(|arg| done[arg]).collect();
+            done.insert(term, step(self, term, &args));
+        }
+        roots.iter().map(|root| done[root]).collect()
+    }
+
+    /// [`rewrite_all`](Pool::rewrite_all) for one term.
+    pub fn rewrite(&mut self, root: Term, step: impl FnMut(&mut Pool, Term, &[Term]) -> Term) -> Term {
+        self.rewrite_all(&[root], step)[0]
+    }
+
+    /// `root` with each first term of `pairs` replaced by the second, all at once.
+    pub fn substitute(&mut self, root: Term, pairs: impl IntoIterator<Item = (Term, Term)>) -> Term {
+        let map: FxHashMap<Term, Term> = pairs.into_iter().filter(|(old, new)| old != new).collect();
+        if map.is_empty() {
+            return root;
+        }
+        self.rewrite(root, |pool, term, args| {
+            map.get(&term).copied().unwrap_or_else(|| pool.with_args(term, args))
+        })
+    }
+
+    /// `body` with `args` put in for the parameters of `function`.
+    pub fn instantiate(&mut self, function: Fun, body: Term, args: &[Term]) -> Term {
+        let params = self.function(function).params.clone();
+        self.substitute(body, params.into_iter().zip(args.iter().copied()))
+    }
+
+    /// `root` with its macros and `let`s expanded.
+    pub fn inline(&mut self, root: Term) -> Term {
+        self.inline_all(&[root], &[])[0]
+    }
+
+    /// `roots` with their macros and `let`s expanded, and the functions of `definitions` too. A
+    /// definition may call others, but not in a circle.
+    pub fn inline_all(&mut self, roots: &[Term], definitions: &[(Fun, Term)]) -> Vec<Term> {
+        let body_of = |pool: &Pool, function: Fun| {
+            let defined = definitions.iter().find(|(defined, _)| *defined == function);
+            defined.map(|(_, body)| *body).or(pool.function(function).body)
+        };
+        let mut done: FxHashMap<Term, Term> = FxHashMap::default();
+        let mut stack = roots.to_vec();
+        while let Some(&term) = stack.last() {
+            if done.contains_key(&term) {
+                stack.pop();
+                continue;
+            }
+            // A macro's body is expanded before its call, as if it were one more argument.
+            let op = self.op(term);
+            let body = if let Op::Call(function) = op { body_of(self, function) } else { None };
+            let height = stack.len();
+            stack.extend(self.args(term).iter().chain(&body).filter(|part| !done.contains_key(part)));
+            if stack.len() == height {
+                let args: Args = self.args(term).iter().map(|arg| done[arg]).collect();
+                let expanded = match (op, body) {
+                    (Op::Call(function), Some(body)) => self.instantiate(function, done[&body], &args),
+                    (Op::Let, _) => self.substitute(
+                        args[args.len() - 1],
+                        args.chunks_exact(2).map(|pair| (pair[0], pair[1])),
+                    ),
+                    _ => self.with_args(term, &args),
+                };
+                done.insert(term, expanded);
+            }
+        }
+        roots.iter().map(|root| done[root]).collect()
+    }
+}
