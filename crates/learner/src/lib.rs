@@ -1,10 +1,19 @@
 //! Learns guarded affine functions from points.
 
 mod decision;
+mod learner;
+mod list;
 mod sample;
+mod size;
+mod table;
+mod teacher;
+pub mod tree;
 
 pub use decision::{Decision, Literal};
+pub use learner::{Learner, Space};
 pub use sample::{Interval, Outputs, Sample};
+pub use table::{Column, Label, Part, Shape, Table};
+pub use teacher::{Hints, NoHints, Teacher};
 
 use alchemist_term::{Comparison, Linear, Number};
 
