@@ -2,6 +2,8 @@
 
 use alchemist_term::{Fun, Pool, Term};
 
+use crate::scope::Scope;
+
 /// Find bodies for the unknowns so that, for all values of the variables (and all meanings of the
 /// uninterpreted functions), the assumptions imply the constraints.
 ///
@@ -21,6 +23,7 @@ pub struct Problem {
     pub assumptions: Vec<Term>,
     /// The conclusions.
     pub constraints: Vec<Term>,
+    pub(crate) scope: Scope,
 }
 
 /// The arithmetic of a logic. An absent or unknown logic has all of it.
@@ -37,6 +40,17 @@ pub struct Logic {
 impl Default for Logic {
     fn default() -> Logic {
         Logic { integers: true, reals: true, linear: false }
+    }
+}
+
+impl Logic {
+    /// The arithmetic in a name such as `LIA`, `QF_UFNRA` or `Inv_LIA`.
+    pub(crate) fn named(name: &str) -> Logic {
+        let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+        let integers = has(&["LIA", "NIA", "IDL", "LIRA", "NIRA"]);
+        let reals = has(&["LRA", "NRA", "RDL", "LIRA", "NIRA"]);
+        let linear = !has(&["NIA", "NRA", "NIRA"]);
+        if integers || reals { Logic { integers, reals, linear } } else { Logic::default() }
     }
 }
 

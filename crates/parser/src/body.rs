@@ -1,0 +1,43 @@
+//! Answers, read in the scope of their unknown.
+
+use alchemist_term::{Op, Term};
+
+use crate::Problem;
+use crate::elaborate::{Elaborator, Place};
+use crate::error::{Error, Result};
+use crate::sexp::Reader;
+
+impl Problem {
+    /// Reads `text`, which is one term, as the body of `self.unknowns[unknown]`.
+    ///
+    /// It sees the unknown's parameters and what was declared before the unknown, but no universal
+    /// variable. Macros stay calls. A `let` stays too, and binds the same variable as a `let` of
+    /// that name and sort does in the grammar.
+    pub fn read_body(&mut self, unknown: usize, text: &str) -> Result<Term, Error> {
+        let mut reader = Reader::new(text)?;
+        let node = reader.read()?.ok_or_else(|| Error::mistake(0..0, "expected a term, found nothing"))?;
+        let function = self.pool.function(self.unknowns[unknown].function).clone();
+        let name = |&param| self.pool.name(param).unwrap_or_default().to_owned();
+        let names: Vec<String> = function.params.iter().map(name).collect();
+        let view = self.scope.views[unknown].clone();
+
+        let mut elaborator = Elaborator::new(self, reader.tree());
+        (elaborator.place, elaborator.horizon, elaborator.lets) = (Place::Body, view.horizon, view.lets);
+        elaborator.owner = Some((&function.name, function.params.clone()));
+        let bindings = names.iter().map(String::as_str).zip(function.params);
+        let body = elaborator.with(bindings, |this| this.term_of(node, function.sort, "the body"))?;
+        match reader.read()? {
+            Some(extra) => Err(reader.tree().expected(extra, "the end of the body")),
+            None => Ok(body),
+        }
+    }
+
+    /// Whether a name of the user's hides the built-in `op` in the body of `self.unknowns[unknown]`.
+    pub fn shadows(&self, unknown: usize, op: Op) -> bool {
+        let params = &self.pool.function(self.unknowns[unknown].function).params;
+        op.name().is_some_and(|name| {
+            self.scope.get(name, self.scope.views[unknown].horizon).is_some()
+                || params.iter().any(|&param| self.pool.name(param) == Some(name))
+        })
+    }
+}

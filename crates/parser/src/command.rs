@@ -1,0 +1,210 @@
+//! Commands. Each changes the problem on its own, with no need of the text before or after it.
+
+use std::ops::Range;
+
+use alchemist_term::{Fun, Function, Op, Sort};
+
+use crate::binder::{Bindings, terms};
+use crate::elaborate::Elaborator;
+use crate::error::{Error, Result, quote};
+use crate::scope::{Meaning, View};
+use crate::sexp::{Kind, Node, Tree, unclosed};
+use crate::{Logic, Unknown};
+
+/// The commands that we support, each with the arguments that it takes.
+const FORMS: &[(&str, &str)] = &[
+    ("assume", " TERM"),
+    ("chc-constraint", " ((NAME SORT)...) BODY HEAD"),
+    ("check-synth", ""),
+    ("constraint", " TERM"),
+    ("declare-const", " NAME SORT"),
+    ("declare-datatype", " NAME (CONSTRUCTOR...)"),
+    ("declare-datatypes", " ((NAME 0)...) ((CONSTRUCTOR...)...)"),
+    ("declare-fun", " NAME (SORT...) SORT"),
+    ("declare-primed-var", " NAME SORT"),
+    ("declare-sort", " NAME 0"),
+    ("declare-var", " NAME SORT"),
+    ("declare-weight", " NAME ATTRIBUTE..."),
+    ("define-const", " NAME SORT TERM"),
+    ("define-fun", " NAME ((NAME SORT)...) SORT TERM"),
+    ("define-sort", " NAME (NAME...) SORT"),
+    ("exit", ""),
+    ("inv-constraint", " INVARIANT PRE TRANS POST"),
+    ("set-feature", " :KEYWORD VALUE"),
+    ("set-info", " :KEYWORD VALUE"),
+    ("set-logic", " NAME"),
+    ("set-option", " :KEYWORD VALUE"),
+    ("set-options", " ((NAME VALUE)...)"),
+    ("synth-fun", " NAME ((NAME SORT)...) SORT [GRAMMAR]"),
+    ("synth-inv", " NAME ((NAME SORT)...) [GRAMMAR]"),
+];
+
+/// An s-expression that starts with a word.
+pub(crate) struct Command<'a> {
+    node: Node,
+    pub name: &'a str,
+    args: &'a [Node],
+}
+
+impl<'a> Command<'a> {
+    pub fn new(tree: &'a Tree, node: Node) -> Result<Command<'a>> {
+        let (name, args) = tree.form(node).ok_or_else(|| tree.expected(node, "a command"))?;
+        Ok(Command { node, name, args })
+    }
+
+    /// Why the command fits no form that we run.
+    fn refusal(&self, tree: &Tree) -> Error {
+        let (name, head) = (self.name, tree.items(self.node)[0]);
+        if let Some((_, args)) = FORMS.iter().find(|form| form.0 == name) {
+            return Error::mistake(self.node, format!("expected `({name}{args})`"));
+        }
+        match name {
+            "assert" => {
+                Error::mistake(head, "`assert` is SMT-LIB; use `constraint`, or `assume` for a premise")
+            }
+            "check-sat" => Error::mistake(head, "`check-sat` is SMT-LIB; use `check-synth`"),
+            "get-model" | "get-value" => {
+                Error::mistake(head, format!("`{name}` is SMT-LIB; `check-synth` prints the answer"))
+            }
+            "define-fun-rec"
+            | "define-funs-rec"
+            | "optimize-synth"
+            | "check-synth-next"
+            | "push"
+            | "pop"
+            | "reset"
+            | "reset-assertions"
+            | "echo"
+            | "declare-codatatypes"
+            | "declare-oracle-fun"
+            | "oracle-assume"
+            | "oracle-constraint"
+            | "oracle-constraint-io"
+            | "oracle-constraint-cex"
+            | "oracle-constraint-membership"
+            | "oracle-constraint-poswitness"
+            | "oracle-constraint-negwitness"
+            | "declare-correctness-oracle"
+            | "declare-correctness-cex-oracle" => {
+                Error::unsupported(head, &format!("the command {}", quote(name)))
+            }
+            _ => Error::unknown(head, "command", name, FORMS.iter().map(|form| form.0)),
+        }
+    }
+}
+
+impl<'a> Elaborator<'a> {
+    /// Makes the change to the problem that `command` asks for.
+    pub fn run(&mut self, command: &Command) -> Result<()> {
+        let tree = self.tree;
+        self.dispatch(command).map_err(|error| {
+            // A missing `)` that a later one makes up for leaves a command inside this one.
+            let is_command = |name| name != "exit" && FORMS.iter().any(|form| form.0 == name);
+            let swallowed = tree.inner().any(|node| {
+                tree.starts_line(node) && tree.form(node).is_some_and(|(name, _)| is_command(name))
+            });
+            if swallowed { unclosed(Range::from(command.node).start) } else { error }
+        })
+    }
+
+    fn dispatch(&mut self, command: &Command) -> Result<()> {
+        let tree = self.tree;
+        match (command.name, command.args) {
+            ("constraint", &[term]) => {
+                let term = self.term_of(term, Sort::Bool, "a constraint")?;
+                self.problem.constraints.push(term);
+            }
+            ("assume", &[term]) => {
+                let term = self.term_of(term, Sort::Bool, "an assumption")?;
+                self.problem.assumptions.push(term);
+            }
+            ("inv-constraint", &[invariant, pre, trans, post]) => {
+                self.invariant([invariant, pre, trans, post])?
+            }
+            ("chc-constraint", &[variables, body, head]) => self.horn_clause(variables, body, head)?,
+            ("declare-var" | "declare-const", &[name, sort]) => self.declare_variable(name, "", sort)?,
+            ("declare-primed-var", &[name, sort]) => {
+                self.declare_variable(name, "", sort)?;
+                self.declare_variable(name, "!", sort)?;
+            }
+            ("declare-fun", &[name, params, sort]) => self.declare_fun(name, params, sort)?,
+            ("define-fun", &[name, params, sort, body]) => {
+                let params = self.sorted_variables(params)?;
+                self.define_fun(name, params, sort, body)?;
+            }
+            ("define-const", &[name, sort, body]) => self.define_fun(name, Vec::new(), sort, body)?,
+            ("synth-fun", &[name, params, sort, ref grammar @ ..]) if grammar.len() <= 2 => {
+                self.synth_fun(name, params, Some(sort), grammar)?;
+            }
+            ("synth-inv", &[name, params, ref grammar @ ..]) if grammar.len() <= 2 => {
+                self.synth_fun(name, params, None, grammar)?;
+            }
+            ("declare-sort", &[name, ref arity @ ..]) if arity.len() <= 1 => {
+                self.declare_sort(name, arity.first().copied())?;
+            }
+            ("define-sort", &[name, body]) => self.define_sort(name, &[], body)?,
+            ("define-sort", &[name, params, body]) => {
+                self.define_sort(name, tree.list(params, "a list of names")?, body)?;
+            }
+            ("declare-datatype", &[name, constructors]) => self.declare_datatype(name, constructors)?,
+            ("declare-datatypes", &[heads, bodies]) => self.declare_datatypes(heads, bodies)?,
+            ("declare-weight", &[name, ..]) => {
+                self.problem.scope.weights.insert(tree.name(name)?.into());
+            }
+            ("set-logic", &[name]) => self.problem.logic = Logic::named(tree.name(name)?),
+            ("set-info" | "set-option" | "set-feature", [key, ..]) if key.kind == Kind::Keyword => {}
+            ("set-options", [_]) | ("check-synth", []) => {}
+            _ => return Err(command.refusal(tree)),
+        }
+        Ok(())
+    }
+
+    fn declare_variable(&mut self, node: Node, mark: &str, sort: Node) -> Result<()> {
+        let (name, sort) = ([self.tree.name(node)?, mark].concat(), self.sort(sort)?);
+        let variable = self.problem.pool.variable(&name, sort);
+        self.problem.variables.push(variable);
+        self.declare(node, &name, Meaning::Universal(variable))
+    }
+
+    /// Adds `function`, whose name stands at `node`, to the pool and the scope.
+    pub fn declare_function(&mut self, node: Node, function: Function) -> Result<Fun> {
+        let function = self.problem.pool.declare(function);
+        self.declare(node, self.tree.name(node)?, Meaning::Operator(Op::Call(function))).and(Ok(function))
+    }
+
+    fn declare_fun(&mut self, node: Node, params: Node, sort: Node) -> Result<()> {
+        let (name, sorts) = (self.tree.name(node)?.to_owned(), self.tree.list(params, "a list of sorts")?);
+        if sorts.is_empty() {
+            return self.declare_variable(node, "", sort);
+        }
+        let param = |(position, &sort)| {
+            self.sort(sort).map(|sort| self.problem.pool.variable(&format!("x{position}"), sort))
+        };
+        let params = sorts.iter().enumerate().map(param).collect::<Result<_>>()?;
+        let sort = self.sort(sort)?;
+        self.declare_function(node, Function { name, params, sort, body: None }).map(drop)
+    }
+
+    fn define_fun(&mut self, node: Node, bindings: Bindings<'a>, sort: Node, body: Node) -> Result<()> {
+        let (name, params, sort) = (self.tree.name(node)?, terms(&bindings), self.sort(sort)?);
+        self.owner = Some((name, params.clone()));
+        let body = Some(self.with(bindings, |this| this.term_of(body, sort, "the body"))?);
+        self.declare_function(node, Function { name: name.to_owned(), params, sort, body }).map(drop)
+    }
+
+    fn synth_fun(&mut self, node: Node, params: Node, sort: Option<Node>, grammar: &[Node]) -> Result<()> {
+        let (name, bindings) = (self.tree.name(node)?, self.sorted_variables(params)?);
+        let (params, sort) = (terms(&bindings), sort.map_or(Ok(Sort::Bool), |sort| self.sort(sort))?);
+        self.owner = Some((name, params.clone()));
+        let read = |(&rules, rest): (&Node, &[Node])| {
+            self.with(bindings, |this| this.grammar(rest.first().copied(), rules, sort))
+        };
+        let grammar = grammar.split_last().map(read).transpose()?;
+        let view = View { horizon: self.problem.scope.horizon(), lets: std::mem::take(&mut self.lets) };
+        let function =
+            self.declare_function(node, Function { name: name.to_owned(), params, sort, body: None })?;
+        self.problem.scope.views.push(view);
+        self.problem.unknowns.push(Unknown { function, grammar });
+        Ok(())
+    }
+}

@@ -1,0 +1,190 @@
+//! S-expressions to sort-checked terms: names, and the walk over a term.
+
+use alchemist_term::{Args, Op, Sort, Term};
+use rustc_hash::FxHashMap;
+
+use crate::error::{Error, Result, quote};
+use crate::scope::{LetVariables, Meaning};
+use crate::sexp::{Kind, Node, Tree};
+use crate::{NonTerminal, Problem, builtin};
+
+/// Where a term stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// In a constraint or a macro.
+    Script,
+    /// In a grammar.
+    Rule,
+    /// In an answer.
+    Body,
+}
+
+/// Reads one command, or one answer, into a problem.
+pub(crate) struct Elaborator<'a> {
+    pub problem: &'a mut Problem,
+    pub tree: &'a Tree<'a>,
+    pub place: Place,
+    /// How many of the script's symbols are in sight.
+    pub horizon: usize,
+    /// The function whose body or grammar is being read, and its parameters.
+    pub owner: Option<(&'a str, Vec<Term>)>,
+    pub lets: LetVariables,
+    /// The non-terminals that stand for a `Constant` or a `Variable` inside a larger rule.
+    pub holes: Vec<NonTerminal>,
+    locals: FxHashMap<&'a str, Term>,
+    /// Each binding in force, with the one that it hides.
+    trail: Vec<(&'a str, Option<Term>)>,
+    depth: usize,
+}
+
+/// Names.
+impl<'a> Elaborator<'a> {
+    pub fn new(problem: &'a mut Problem, tree: &'a Tree<'a>) -> Elaborator<'a> {
+        Elaborator {
+            problem,
+            tree,
+            place: Place::Script,
+            horizon: usize::MAX,
+            owner: None,
+            lets: LetVariables::default(),
+            holes: Vec::new(),
+            locals: FxHashMap::default(),
+            trail: Vec::new(),
+            depth: 0,
+        }
+    }
+
+    /// Runs `read` with `bindings` in force.
+    pub fn with<T>(
+        &mut self,
+        bindings: impl IntoIterator<Item = (&'a str, Term)>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let height = self.trail.len();
+        self.trail.extend(bindings.into_iter().map(|(name, term)| (name, self.locals.insert(name, term))));
+        let result = read(self);
+        for (name, hidden) in self.trail.drain(height..).rev() {
+            match hidden {
+                Some(term) => self.locals.insert(name, term),
+                None => self.locals.remove(name),
+            };
+        }
+        result
+    }
+
+    /// Whether any binder encloses the term that is being read.
+    pub fn is_under_binder(&self) -> bool {
+        !self.trail.is_empty()
+    }
+
+    /// What `name` stands for. Bound names hide the script's, which hide the theories'.
+    pub fn lookup(&self, name: &str) -> Option<Meaning> {
+        let declared = |name| self.problem.scope.get(name, self.horizon);
+        (self.locals.get(name).map(|&term| Meaning::Local(term)))
+            .or_else(|| declared(name))
+            .or_else(|| builtin::operator(name).map(Meaning::Operator))
+            .or_else(|| match declared(name.strip_prefix("is-")?)? {
+                Meaning::Operator(Op::Construct(id)) => Some(Meaning::Operator(Op::Is(id))),
+                _ => None,
+            })
+    }
+
+    /// Adds a symbol to the script.
+    pub fn declare(&mut self, node: Node, name: &str, meaning: Meaning) -> Result<()> {
+        if self.problem.scope.declare(name, meaning) {
+            return Ok(());
+        }
+        Err(Error::mistake(node, format!("{} is already declared", quote(name))))
+    }
+
+    /// Why `name` means nothing here.
+    #[cold]
+    pub fn undeclared(&self, node: Node, what: &str, name: &str) -> Error {
+        let is_own = self.owner.as_ref().is_some_and(|(owner, _)| *owner == name);
+        match builtin::unsupported(name) {
+            _ if is_own && self.place == Place::Rule => Error::unsupported(node, "a recursive grammar"),
+            _ if is_own => Error::mistake(node, format!("{} cannot call itself", quote(name))),
+            // Without a dot, `set` or `seq` is more likely to be a name of the user's.
+            Some(theory) if !matches!(name, "set" | "seq" | "bag") => {
+                Error::unsupported(node, &format!("{} ({theory})", quote(name)))
+            }
+            _ => {
+                let known = self.locals.keys().copied().chain(self.problem.scope.names(self.horizon));
+                Error::unknown(node, what, name, known.chain(builtin::names()))
+            }
+        }
+    }
+}
+
+/// Terms.
+impl Elaborator<'_> {
+    /// The term at `node`, which is `what` and must have `sort`.
+    pub fn term_of(&mut self, node: Node, sort: Sort, what: &str) -> Result<Term> {
+        let term = self.term(node)?;
+        let term = self.convert(node, term, sort);
+        self.expect_sort(node, self.problem.pool.sort(term), sort, what).and(Ok(term))
+    }
+
+    /// Checks that `what`, at `node`, has the sort that it should.
+    pub fn expect_sort(&self, node: Node, found: Sort, expected: Sort, what: &str) -> Result<()> {
+        if found == expected {
+            return Ok(());
+        }
+        let [found, expected] = [found, expected].map(|sort| self.problem.pool.show_sort(sort));
+        Err(Error::mistake(node, format!("{what} must have sort {expected}, but this has sort {found}")))
+    }
+
+    /// The term at `node`.
+    pub fn term(&mut self, node: Node) -> Result<Term> {
+        /// Asking how much stack is left costs a system call at first, so shallow terms never ask.
+        const LEVELS_UNCHECKED: usize = 64;
+        const RED_ZONE: usize = LEVELS_UNCHECKED * (8 << 10);
+        if node.kind != Kind::List {
+            return self.atom(node);
+        }
+        self.depth += 1;
+        let term = if self.depth.is_multiple_of(LEVELS_UNCHECKED) {
+            stacker::maybe_grow(RED_ZONE, 8 * RED_ZONE, || self.compound(node))
+        } else {
+            self.compound(node)
+        };
+        self.depth -= 1;
+        term
+    }
+
+    fn atom(&mut self, node: Node) -> Result<Term> {
+        let Some(name) = self.tree.symbol(node) else { return self.literal(node) };
+        match self.lookup(name) {
+            Some(Meaning::Local(term)) => Ok(term),
+            Some(Meaning::Universal(variable)) if self.place == Place::Script => Ok(variable),
+            Some(Meaning::Universal(_)) => {
+                let reader = if self.place == Place::Rule { "a grammar" } else { "an answer" };
+                let message = format!("{reader} cannot read {}, which is not a parameter", quote(name));
+                Err(Error::mistake(node, message))
+            }
+            Some(Meaning::Operator(op)) => self.apply(node, op, &[], Args::new()),
+            None => self.symbolic_literal(node, name),
+        }
+    }
+
+    fn compound(&mut self, node: Node) -> Result<Term> {
+        let tree = self.tree;
+        let [head, ref operands @ ..] = *tree.items(node) else { return Err(tree.expected(node, "a term")) };
+        match tree.text(head) {
+            "let" => self.let_term(node, operands),
+            "forall" => self.quantified(node, Op::Forall, operands),
+            "exists" => self.quantified(node, Op::Exists, operands),
+            "match" => self.match_term(node, operands),
+            "!" => self.annotated(node, operands),
+            "_" => self.indexed_literal(node, operands),
+            "as" => match *operands {
+                [term, sort] => self.sort(sort).and_then(|sort| self.term_of(term, sort, "the term")),
+                _ => Err(tree.expected(node, "`(as NAME SORT)`")),
+            },
+            // Version 1 calls a constant as `(c)`.
+            _ if operands.is_empty() && tree.symbol(head).is_some() => self.atom(head),
+            _ if self.is_hole(node) => self.hole(node),
+            _ => self.application(head, operands),
+        }
+    }
+}
