@@ -2,7 +2,7 @@
 
 use alchemist_term::{Args, Op, Sort, SortError, Term};
 
-use crate::elaborate::Elaborator;
+use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::literal::check_width;
 use crate::scope::Meaning;
@@ -79,6 +79,10 @@ impl Elaborator<'_> {
             "re.loop" => two(Op::ReLoop)?,
             "re.^" => Op::ReLoop(one()?, one()?),
             "is" => Op::Is(self.constructor(only()?)?),
+            // The answer would spell it with `mod`, which the grammar need not offer.
+            "divisible" if self.place == Place::Rule => {
+                return Err(Error::unsupported(node, "`divisible` in a grammar"));
+            }
             "divisible" => return only().map(Head::Divisible),
             _ if self.lookup(name).is_some() => {
                 return Err(Error::mistake(node, format!("{} takes no index", quote(name))));

@@ -13,10 +13,13 @@ fn is_numeral(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// The value of a numeral or a decimal.
+/// The value of a numeral or a decimal. `text` starts with a digit.
 fn number(node: Node, text: &str) -> Result<Number> {
     if text.len() > MAX_NUMERAL_LENGTH {
         return Err(Error::limit(node, "this number", MAX_NUMERAL_LENGTH, "digits"));
+    }
+    if let Ok(word) = text.parse::<i64>() {
+        return Ok(word.into());
     }
     let value = text.splitn(2, '.').all(is_numeral).then(|| text.parse().ok()).flatten();
     value.ok_or_else(|| {
@@ -40,17 +43,18 @@ fn bits(node: Node, text: &str) -> Result<BitVec> {
         Error::mistake(node, format!("{} is not a bit-vector; write one as `#x1f` or `#b101`", quote(text)))
     };
     let (radix, digits) = match text.split_at_checked(2) {
-        Some(("#x", digits)) if digits.bytes().all(|digit| digit.is_ascii_hexdigit()) => (16u32, digits),
-        Some(("#b", digits)) if is_numeral(digits) => (2, digits),
+        Some(("#x", digits)) => (16u32, digits),
+        Some(("#b", digits)) => (2, digits),
         _ => return Err(malformed()),
     };
-    let width = check_width(node, digits.len() * radix.ilog2() as usize)?;
-    match u64::from_str_radix(digits, radix) {
-        Ok(word) => Ok(BitVec::from_word(width, word)),
-        Err(_) => {
-            Ok(BitVec::new(width, BigUint::parse_bytes(digits.as_bytes(), radix).ok_or_else(malformed)?))
-        }
+    // The conversions below would let a sign or a separator pass.
+    if digits.contains('+') || digits.contains('_') {
+        return Err(malformed());
     }
+    let width = check_width(node, digits.len() * radix.ilog2() as usize)?;
+    let narrow = u64::from_str_radix(digits, radix).ok().map(|word| BitVec::from_word(width, word));
+    let wide = || BigUint::parse_bytes(digits.as_bytes(), radix).map(|bits| BitVec::new(width, bits));
+    narrow.or_else(wide).ok_or_else(malformed)
 }
 
 impl Elaborator<'_> {
