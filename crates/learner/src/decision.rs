@@ -46,6 +46,18 @@ impl<G, L> Decision<G, L> {
         }
     }
 
+    /// All leaves, from the first `then` to the last `otherwise`.
+    pub fn leaves(&self) -> Vec<&L> {
+        let (mut leaves, mut waiting) = (Vec::new(), vec![self]);
+        while let Some(node) = waiting.pop() {
+            match node {
+                Decision::Leaf(leaf) => leaves.push(leaf),
+                Decision::Branch { then, otherwise, .. } => waiting.extend([&**otherwise, &**then]),
+            }
+        }
+        leaves
+    }
+
     /// The same shape with other guards and leaves.
     pub fn map<H, M>(
         &self,

@@ -1,119 +1,134 @@
 //! The two phases: cover the samples with planes, then find the guards between them.
 
-use alchemist_term::{Number, Relation};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use alchemist_term::Number;
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Column, Decision, Guard, Hints, Hypothesis, Label, Part, Plane, Sample, Table, size, tree};
-
-/// The kind of function to learn.
-#[derive(Debug, Clone)]
-pub struct Space {
-    /// For each input, whether it only takes integer values.
-    pub integer_inputs: Vec<bool>,
-    /// Whether the output only takes integer values.
-    pub integer_output: bool,
-}
-
-impl Space {
-    /// The one spelling of `guard` or of its negation, so that neither is stored twice.
-    fn canonical(&self, guard: &Guard) -> Guard {
-        let integral = guard.form.terms().iter().all(|(input, _)| self.integer_inputs[*input]);
-        let falling = guard.form.terms().first().is_some_and(|(_, factor)| factor.is_negative());
-        guard.negated().filter(|_| falling).as_ref().unwrap_or(guard).normalised(integral)
-    }
-}
+use crate::cloud::Cloud;
+use crate::effort::Effort;
+use crate::planes::Leaf;
+use crate::{Column, Decision, Guard, Hints, Hypothesis, Label, Plane, Sample, Space, Table, Teacher};
+use crate::{guards, planes, size, tree};
 
 /// Keeps samples, and what it has worked out about them, from one round to the next.
 #[derive(Debug, Clone)]
 pub struct Learner {
-    space: Space,
-    samples: Vec<Sample>,
-    /// The meaning of each label of `table`.
+    cloud: Cloud,
+    /// The hinted leaves: the meaning of each label of `table`.
     planes: IndexSet<Plane, FxBuildHasher>,
-    /// The meaning of each guard of `table`.
+    /// The hinted guards: the meaning of each guard of `table`.
     guards: IndexSet<Guard, FxBuildHasher>,
     table: Table,
     /// The labels whose guards have been asked for.
     guarded: FixedBitSet,
     hinted_leaves: usize,
+    /// The planes that geometry has found.
+    learnt: Vec<Leaf>,
+    memory: guards::Memory,
+    effort: Effort,
 }
 
 impl Learner {
     /// A learner that has seen nothing.
     pub fn new(space: Space) -> Learner {
-        let (planes, guards, table, guarded) = Default::default();
-        Learner { space, samples: Vec::new(), planes, guards, table, guarded, hinted_leaves: 0 }
+        let (planes, guards, table, guarded, learnt, memory) = Default::default();
+        let (cloud, effort) = (Cloud::new(space), Effort::new());
+        Learner { cloud, planes, guards, table, guarded, hinted_leaves: 0, learnt, memory, effort }
+    }
+
+    /// Makes the learner give up once `flag` is set. From then on [`hypothesis`](Self::hypothesis)
+    /// returns promptly, and what it returns may be wrong.
+    pub fn cancel_on(&mut self, flag: Arc<AtomicBool>) {
+        self.effort.cancel = flag;
+    }
+
+    /// The kind of function that is being learnt.
+    pub fn space(&self) -> &Space {
+        &self.cloud.space
     }
 
     /// The samples so far.
     pub fn samples(&self) -> &[Sample] {
-        &self.samples
+        &self.cloud.samples
     }
 
-    /// The number of planes that have been considered.
+    /// The number of planes that are under consideration.
     pub fn plane_count(&self) -> usize {
-        self.planes.len()
+        self.planes.len() + self.learnt.len()
     }
 
-    /// Adds samples. Those at one point must agree on some output.
+    /// Roughly the multiplications that geometry has made so far, for a caller that shares out time.
+    pub fn work(&self) -> usize {
+        self.effort.work
+    }
+
+    /// Adds samples. Those at one point must agree on some output; if not, only the last is sure to count.
     pub fn extend(&mut self, samples: impl IntoIterator<Item = Sample>) {
-        self.samples.extend(samples);
-        for (label, plane) in self.table.labels.iter_mut().zip(&self.planes) {
-            fill(&mut label.rows, &self.samples, |sample| is_right(plane, sample));
+        self.cloud.extend(samples);
+        let Cloud { space, samples, .. } = &self.cloud;
+        for (plane, rows) in leaves(&self.planes, &mut self.table, &mut self.learnt) {
+            fill(rows, samples, |sample| space.is_right(plane, sample));
         }
         for (column, guard) in self.table.guards.iter_mut().zip(&self.guards) {
-            fill(&mut column.rows, &self.samples, |sample| guard.holds(&sample.point));
+            fill(&mut column.rows, samples, |sample| guard.holds(&sample.point));
         }
+    }
+
+    /// One round of the paper's loop: puts a hypothesis to `teacher`, and returns it if it is
+    /// accepted. Otherwise the counterexamples are kept for the next round.
+    pub fn round(&mut self, teacher: &mut dyn Teacher) -> Option<Hypothesis> {
+        let hypothesis = self.hypothesis(teacher.hints());
+        let counterexamples = teacher.counterexamples(&hypothesis);
+        let is_accepted = counterexamples.is_empty();
+        self.extend(counterexamples);
+        is_accepted.then_some(hypothesis)
     }
 
     /// A small function that is right on every sample.
     pub fn hypothesis(&mut self, hints: &dyn Hints) -> Hypothesis {
-        let mut rows = FixedBitSet::with_capacity(self.samples.len());
-        rows.insert_range(..);
-        for plane in &hints.leaves()[self.hinted_leaves..] {
+        for plane in hints.leaves().iter().skip(self.hinted_leaves) {
             self.add_leaf(plane.clone());
         }
         self.hinted_leaves = hints.leaves().len();
-        let cover = self.cover(&rows);
-        if cover.is_empty() {
-            return Decision::Leaf(Plane::constant(Number::ZERO));
-        }
+        let learnt = self.by_hints(hints).or_else(|| self.by_geometry(hints));
+        learnt.unwrap_or(Decision::Leaf(Plane::constant(Number::ZERO)))
+    }
+
+    /// A function of hinted leaves and guards alone.
+    fn by_hints(&mut self, hints: &dyn Hints) -> Option<Hypothesis> {
+        let cover =
+            self.table.cover(0..self.planes.len(), &self.cloud.rows).filter(|cover| !cover.is_empty())?;
         for part in &cover {
             self.add_guards(part.label, hints);
         }
-        let mut invented = Vec::new();
-        let shape = tree::learn(&mut self.table, &rows, &cover, &mut |_| None).or_else(|| {
-            tree::learn(&mut self.table, &rows, &cover, &mut |parts| {
-                let guard = axis_guard(&self.samples, parts)?;
-                let column = column_of(&guard, &self.samples);
-                invented.push(guard);
-                Some(column)
-            })
-        });
-        self.table.guards.truncate(self.guards.len());
-        let guard_at =
-            |at: usize| self.guards.get_index(at).unwrap_or_else(|| &invented[at - self.guards.len()]);
-        let shape = shape.expect("distinct points can be told apart");
-        shape.map(&mut |&guard| guard_at(guard).clone(), &mut |&label| self.planes[label].clone())
+        let shape = tree::learn(&mut self.table, &self.cloud.rows, &cover, &mut |_| None)?;
+        Some(shape.map(&mut |&guard| self.guards[guard].clone(), &mut |&label| self.planes[label].clone()))
     }
 
-    fn cover(&mut self, rows: &FixedBitSet) -> Vec<Part> {
-        for row in rows.ones() {
-            if self.table.labels.iter().all(|label| !label.rows[row])
-                && let Some(value) = self.samples[row].outputs.determined()
-            {
-                self.add_leaf(Plane::constant(value.clone()));
+    fn by_geometry(&mut self, hints: &dyn Hints) -> Option<Hypothesis> {
+        for row in self.cloud.measure() {
+            for (plane, rows) in leaves(&self.planes, &mut self.table, &mut self.learnt) {
+                rows.set(row, self.cloud.space.is_right(plane, &self.cloud.samples[row]));
             }
         }
-        self.table.cover(0..self.planes.len(), rows).expect("every sample has a leaf")
+        let hinted = self.planes.iter().zip(&self.table.labels);
+        let hinted = hinted.map(|(plane, label)| Leaf { plane: plane.clone(), rows: label.rows.clone() });
+        let leaves = planes::learn(&self.cloud, hinted.collect(), &mut self.learnt, &mut self.effort);
+        if leaves.is_empty() || self.effort.is_cancelled() {
+            return None;
+        }
+        let guarded = leaves.into_iter().map(|leaf| (hints.guards(&leaf.plane), leaf)).collect();
+        guards::learn(&self.cloud, &self.cloud.rows, guarded, &mut self.memory, &mut self.effort)
     }
 
     fn add_leaf(&mut self, plane: Plane) {
         if !self.planes.contains(&plane) {
             let mut rows = FixedBitSet::new();
-            fill(&mut rows, &self.samples, |sample| is_right(&plane, sample));
+            fill(&mut rows, &self.cloud.samples, |sample| self.cloud.space.is_right(&plane, sample));
             self.table.labels.push(Label { rows, size: size::of_plane(&plane), guards: Vec::new() });
             self.planes.insert(plane);
         }
@@ -126,9 +141,9 @@ impl Learner {
         }
         let mut positions = Vec::new();
         for guard in hints.guards(&self.planes[label]) {
-            let (position, is_new) = self.guards.insert_full(self.space.canonical(&guard));
+            let (position, is_new) = self.guards.insert_full(self.cloud.space.canonical(&guard));
             if is_new {
-                self.table.guards.push(column_of(&self.guards[position], &self.samples));
+                self.table.guards.push(column_of(&self.guards[position], &self.cloud.samples));
             }
             positions.push(position);
         }
@@ -138,14 +153,14 @@ impl Learner {
     }
 }
 
-fn axis_guard(samples: &[Sample], parts: &[Part]) -> Option<Guard> {
-    let [first, second] = [0, 1].map(|part| parts[part].rows.minimum().map(|row| &samples[row].point));
-    let (input, (a, b)) = first?.iter().zip(second?).enumerate().find(|(_, (a, b))| a != b)?;
-    Some(Guard { form: Plane::variable(input).shifted(&-a.min(b)), relation: Relation::Le })
-}
-
-fn is_right(plane: &Plane, sample: &Sample) -> bool {
-    sample.outputs.contains(&plane.at(&sample.point))
+/// Every plane, hinted or learnt, with the rows where it is right.
+fn leaves<'a>(
+    hinted: &'a IndexSet<Plane, FxBuildHasher>,
+    table: &'a mut Table,
+    learnt: &'a mut [Leaf],
+) -> impl Iterator<Item = (&'a Plane, &'a mut FixedBitSet)> {
+    let hinted = hinted.iter().zip(table.labels.iter_mut().map(|label| &mut label.rows));
+    hinted.chain(learnt.iter_mut().map(|Leaf { plane, rows }| (&*plane, rows)))
 }
 
 fn column_of(guard: &Guard, samples: &[Sample]) -> Column {

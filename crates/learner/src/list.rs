@@ -48,7 +48,7 @@ pub(crate) fn learn(table: &Table, rows: &FixedBitSet, cover: &[Part], limit: us
 }
 
 /// The members of `rows` that pass `test`.
-fn passing(table: &Table, test: &[Literal<usize>], rows: &FixedBitSet) -> FixedBitSet {
+pub(crate) fn passing(table: &Table, test: &[Literal<usize>], rows: &FixedBitSet) -> FixedBitSet {
     let mut passed = rows.clone();
     for literal in test {
         match (&table.guards[literal.guard].rows, literal.positive) {

@@ -10,25 +10,39 @@ pub type Inventor<'a> = &'a mut dyn FnMut(&[Part]) -> Option<Column>;
 /// A small decision that is right on `rows`, given their cover. Guards that `invent` makes up are
 /// added to the table.
 pub fn learn(table: &mut Table, rows: &FixedBitSet, cover: &[Part], invent: Inventor) -> Option<Shape> {
-    grow(table, rows, cover, usize::MAX, invent)
+    grow(table, rows, cover, usize::MAX, &mut |table, _, cover, _| most_informative(table, cover, invent))
 }
 
-fn grow(
+/// Picks the guard to test on some rows, given their cover and the limit on size. It may add guards
+/// to the table.
+pub(crate) type Chooser<'a> = &'a mut dyn FnMut(&mut Table, &FixedBitSet, &[Part], usize) -> Option<usize>;
+
+/// A decision that is right on `rows` and has fewer than `limit` symbols.
+pub(crate) fn grow(
     table: &mut Table,
     rows: &FixedBitSet,
     cover: &[Part],
-    limit: usize,
-    invent: Inventor,
+    mut limit: usize,
+    choose: Chooser,
 ) -> Option<Shape> {
-    if least_size(table, cover) >= limit {
-        return None;
+    let (mut list, mut guard) = (None, None);
+    // New guards may make a shorter list, and so are worth a second look.
+    for _ in 0..2 {
+        if least_size(table, cover) >= limit {
+            return list;
+        }
+        list = list::learn(table, rows, cover, limit).or(list);
+        limit = list.as_ref().map_or(limit, |list| table.size(list));
+        if least_size(table, cover) >= limit {
+            return list;
+        }
+        let known = table.guards.len();
+        guard = choose(table, rows, cover, limit);
+        if table.guards.len() == known {
+            break;
+        }
     }
-    let list = list::learn(table, rows, cover, limit);
-    let limit = list.as_ref().map_or(limit, |list| table.size(list));
-    if least_size(table, cover) >= limit {
-        return list;
-    }
-    split(table, rows, cover, limit, invent).or(list)
+    guard.and_then(|guard| split(table, rows, cover, guard, limit, choose)).or(list)
 }
 
 /// No decision over `cover` is smaller than this.
@@ -38,17 +52,17 @@ fn least_size(table: &Table, cover: &[Part]) -> usize {
     leaves + SMALLEST_BRANCH * cover.len().saturating_sub(1)
 }
 
-fn split(
-    table: &mut Table,
-    rows: &FixedBitSet,
-    cover: &[Part],
-    limit: usize,
-    invent: Inventor,
-) -> Option<Shape> {
+/// The guards that are worth testing before some label of `cover`.
+pub(crate) fn guards_of(table: &Table, cover: &[Part]) -> Vec<usize> {
     let mut guards: Vec<usize> =
         cover.iter().flat_map(|part| &table.labels[part.label].guards).copied().collect();
     guards.sort_unstable();
     guards.dedup();
+    guards
+}
+
+fn most_informative(table: &mut Table, cover: &[Part], invent: Inventor) -> Option<usize> {
+    let mut guards = guards_of(table, cover);
     if let Some(column) = invent(cover) {
         guards.push(table.guards.len());
         table.guards.push(column);
@@ -58,19 +72,29 @@ fn split(
         let column = &table.guards[guard];
         Some((entropy_after(&column.rows, cover, &totals)?, column.size, guard))
     });
-    let (_, size, guard) = scored.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
+    scored.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(_, _, guard)| guard)
+}
+
+fn split(
+    table: &mut Table,
+    rows: &FixedBitSet,
+    cover: &[Part],
+    guard: usize,
+    limit: usize,
+    choose: Chooser,
+) -> Option<Shape> {
     let (inside, mut outside) = (rows & &table.guards[guard].rows, rows.clone());
     outside.difference_with(&inside);
     let labels = || cover.iter().map(|part| part.label);
     let (inner, outer) = (table.cover(labels(), &inside)?, table.cover(labels(), &outside)?);
-    let left = limit.checked_sub(1 + size)?;
-    let then = grow(table, &inside, &inner, left.checked_sub(least_size(table, &outer))?, invent)?;
-    let otherwise = grow(table, &outside, &outer, left - table.size(&then), invent)?;
+    let left = limit.checked_sub(1 + table.guards[guard].size)?;
+    let then = grow(table, &inside, &inner, left.checked_sub(least_size(table, &outer))?, choose)?;
+    let otherwise = grow(table, &outside, &outer, left - table.size(&then), choose)?;
     Some(Decision::branch(vec![Literal { guard, positive: true }], then, otherwise))
 }
 
 /// The bits that it takes to name each row's part once `holds` is known; `None` if that is constant.
-fn entropy_after(holds: &FixedBitSet, cover: &[Part], totals: &[usize]) -> Option<f64> {
+pub(crate) fn entropy_after(holds: &FixedBitSet, cover: &[Part], totals: &[usize]) -> Option<f64> {
     let weighted = |count: usize| if count < 2 { 0.0 } else { count as f64 * (count as f64).log2() };
     let (mut inside, mut outside, mut within) = (0, 0, 0.0);
     for (part, total) in cover.iter().zip(totals) {

@@ -1,0 +1,140 @@
+//! Planes for outputs that are known only within a band, as rounded ones are.
+//!
+//! Least squares gathers the rows of one piece, and linear programs find the simplest coefficients
+//! that stay within all their bands.
+
+use alchemist_term::Number;
+
+use crate::basis::Basis;
+use crate::cloud::Cloud;
+use crate::effort::Effort;
+use crate::simplex::{Polytope, axis, inner};
+use crate::{Plane, simple};
+
+/// Whether the leaves that are right at `row` fill a bounded band.
+pub(super) fn applies(cloud: &Cloud, row: usize) -> bool {
+    let [low, high] = cloud.hull(row);
+    low < high && (high - low).is_finite()
+}
+
+/// The middle of the band at `row`, and half its width.
+fn band(cloud: &Cloud, row: usize) -> (f64, f64) {
+    let [low, high] = cloud.hull(row);
+    // An integer output rounds down, so its band lacks the upper end.
+    let high = if cloud.space.integer_output { high - 1e-4 } else { high };
+    ((low + high) / 2.0, (high - low) / 2.0)
+}
+
+/// How far `value` is from the middle of the band at `row`; its ends are at 1.
+pub(super) fn deviation(cloud: &Cloud, row: usize, value: f64) -> f64 {
+    let (middle, radius) = band(cloud, row);
+    (value - middle).abs() / radius
+}
+
+/// A plane through the bands of the nearest of `near`, and of as many of `rows` as agree with them.
+pub(super) fn through(cloud: &Cloud, near: &[usize], rows: &[usize], effort: &mut Effort) -> Option<Plane> {
+    let least = cloud.inputs() + 3;
+    let window =
+        near.iter().copied().filter(|&row| applies(cloud, row)).take(least + effort.rng.usize(..least));
+    let mut members: Vec<usize> = window.collect();
+    let within = |fit: &[f64], rows: &[usize], limit: f64| -> Vec<usize> {
+        let is_close = |&row: &usize| deviation(cloud, row, inner(fit, cloud.floats(row))) <= limit;
+        rows.iter().copied().filter(|&row| applies(cloud, row)).filter(is_close).collect()
+    };
+    let mut fit = least_squares(cloud, &members, effort);
+    if members.len() + 1 < least || within(&fit, &members, 1.5).len() < members.len() {
+        return None;
+    }
+    for _ in 0..32 {
+        let grown = within(&fit, rows, 2.0);
+        effort.work += rows.len() * 2 * least;
+        if grown.len() <= members.len() {
+            break;
+        }
+        members = grown;
+        fit = least_squares(cloud, &members, effort);
+    }
+    // Rows of the next piece come close where the function bends: leave them out by degrees.
+    [2.0, 1.3, 1.1, 1.0].into_iter().find_map(|limit| simplest(cloud, &within(&fit, rows, limit), effort))
+}
+
+/// The coefficients, and last the constant, that come closest to the middles of the bands.
+fn least_squares(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Vec<f64> {
+    let (inputs, spread) = (cloud.inputs(), cloud.spread(rows));
+    let (level, scale) = spread[inputs + 1];
+    let mut equations = vec![vec![0.0; inputs + 2]; inputs + 1];
+    let (mut entries, mut total) = (Vec::new(), 0.0);
+    for &row in rows {
+        let (middle, radius) = band(cloud, row);
+        entries.clear();
+        entries.extend(cloud.standardised(row, &spread).chain([(middle - level) / scale]));
+        let weight = radius.powi(-2);
+        total += weight;
+        for (equation, entry) in equations.iter_mut().zip(&entries) {
+            equation.iter_mut().zip(&entries).for_each(|(sum, other)| *sum += weight * entry * other);
+        }
+    }
+    effort.work += rows.len() * (inputs + 4).pow(2);
+    let mut basis = Basis::default();
+    for equation in equations {
+        basis.insert(equation.into_iter().map(|sum| sum / total));
+    }
+    let mut fit = basis.solve(inputs + 1);
+    fit[inputs] = level + fit[inputs] * scale;
+    for input in 0..inputs {
+        fit[input] *= scale / spread[input].1;
+        fit[inputs] -= fit[input] * spread[input].0;
+    }
+    fit
+}
+
+/// The plane within the bands of all `rows` whose coefficients, one after another, are simplest.
+pub(super) fn simplest(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Option<Plane> {
+    let rows: Vec<usize> = rows.iter().copied().filter(|&row| applies(cloud, row)).collect();
+    let unit = band(cloud, *rows.first()?).1;
+    let (inputs, spread, fit) = (cloud.inputs(), cloud.spread(&rows), least_squares(cloud, &rows, effort));
+    // The unknowns are corrections to the fit in units of a band, so that all are of like size.
+    let reach = 1e3 + (1e3 * spread[inputs + 1].1 / unit).min(1e6);
+    let mut polytope = Polytope::new(vec![[-reach, reach]; inputs + 1]);
+    for &row in &rows {
+        let (middle, radius) = band(cloud, row);
+        let (residual, radius) =
+            (middle - inner(&fit, cloud.floats(row)), radius * (1.0 + 1e-6) + 1e-15 * middle.abs());
+        for sign in [1.0, -1.0] {
+            let entries = cloud.standardised(row, &spread).map(|entry| sign * entry);
+            polytope.constrain(entries, (radius + sign * residual) / unit);
+        }
+    }
+    // Each coefficient of the plane is that of the fit plus a linear function of the unknowns.
+    let directions: Vec<Vec<f64>> = (0..inputs)
+        .map(|input| axis(inputs + 1, input, 1.0))
+        .chain([spread[..inputs].iter().map(|(mean, deviation)| -mean / deviation).chain([1.0]).collect()])
+        .collect();
+    let scale = |column: usize| unit / spread[column].1;
+    let mut factors: Vec<Option<Number>> = vec![None; inputs + 1];
+    // Coefficients that can be 0 are settled first, lest a choice for another rule that out.
+    for zeros_only in [true, false] {
+        for (column, direction) in directions.iter().enumerate() {
+            if factors[column].is_some() {
+                continue;
+            }
+            let backwards: Vec<f64> = direction.iter().map(|entry| -entry).collect();
+            let mut end = |towards: &[f64]| {
+                let vertex = polytope.maximise(towards, f64::NEG_INFINITY, effort);
+                Some(fit[column] + scale(column) * inner(direction, &vertex?))
+            };
+            let (low, high) = (end(&backwards)?, end(direction)?);
+            if zeros_only && low * high > 0.0 {
+                continue;
+            }
+            let slack = 1e-15 * low.abs();
+            let factor = simple::between(&simple::exact(low - slack)?, &simple::exact(high + slack)?);
+            let settled = (factor.to_f64().max(low).min(high) - fit[column]) / scale(column);
+            polytope.constrain(direction.iter().copied(), settled + 1e-9);
+            polytope.constrain(backwards, 1e-9 - settled);
+            factors[column] = Some(factor);
+        }
+    }
+    let constant = factors.pop()??;
+    Some(Plane::new(factors.into_iter().flatten().enumerate(), constant))
+}
