@@ -16,6 +16,7 @@
 //! assert_eq!(program.run([Value::from(-11)]), &Value::from(1));
 //! ```
 
+mod arithmetic;
 pub mod bitvec;
 mod eval;
 mod linear;
@@ -25,6 +26,7 @@ mod pool;
 mod print;
 mod program;
 mod signature;
+mod simplify;
 mod sort;
 pub mod string;
 mod value;

@@ -97,6 +97,14 @@ impl<V: Copy + Ord> Linear<V> {
         Linear::new(terms, self.constant.clone())
     }
 
+    /// Two forms without a negative number whose difference is this one.
+    pub fn sides(&self) -> (Self, Self) {
+        let terms = self.terms.iter().filter(|(_, coefficient)| coefficient.is_positive()).cloned().collect();
+        let positive = Linear { terms, constant: self.constant.clone().max(Number::ZERO) };
+        let negative = &positive - self;
+        (positive, negative)
+    }
+
     /// The greatest common divisor of the coefficients; 0 for a constant.
     pub fn content(&self) -> Number {
         self.terms.iter().fold(Number::ZERO, |common, (_, coefficient)| common.gcd(coefficient))

@@ -146,6 +146,17 @@ impl Pool {
         self.intern(Op::Var(self.variable_names.len() as u32 - 1), sort, &[])
     }
 
+    /// A new variable with the name and the sort of `variable`.
+    pub fn twin(&mut self, variable: Term) -> Term {
+        let name = self.name(variable).unwrap_or_default().to_owned();
+        self.variable(&name, self.sort(variable))
+    }
+
+    /// `body` under the quantifier `op`, or alone if nothing is `bound`.
+    pub fn quantify(&mut self, op: Op, bound: &[Term], body: Term) -> Term {
+        if bound.is_empty() { body } else { self.app(op, &[bound, &[body]].concat()) }
+    }
+
     /// The term for a specified `value` of `sort`.
     pub fn constant(&mut self, value: Value, sort: Sort) -> Term {
         debug_assert!(value.is_specified());

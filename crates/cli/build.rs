@@ -1,0 +1,10 @@
+//! Records where a Z3 outside the system's folders lies, so that the program finds it on its own.
+
+fn main() {
+    println!("cargo::rerun-if-env-changed=Z3_LIBRARY_PATH_OVERRIDE");
+    if let Ok(folder) = std::env::var("Z3_LIBRARY_PATH_OVERRIDE")
+        && std::env::var_os("CARGO_CFG_UNIX").is_some()
+    {
+        println!("cargo::rustc-link-arg=-Wl,-rpath,{folder}");
+    }
+}

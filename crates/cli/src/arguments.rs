@@ -1,0 +1,80 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use alchemist_solver::Plan;
+use clap::{ArgAction, Args, Parser, ValueEnum};
+
+const EXAMPLES: &str = "\
+Examples:
+  sygus-alchemist max.sl                 print a proved define-fun
+  sygus-alchemist max.sl --timeout 10    print `fail` after ten seconds
+  sygus-alchemist max.sl -v --stats      say what was tried, and where the time went
+  sygus-alchemist max.sl --parse-only    only check the file
+
+Each check-synth gets one response: the definitions, `infeasible` or `fail`. All three exit 0.
+A mistake in the file exits 1.";
+
+/// Reads a SyGuS-IF problem (version 1, 2.0 or 2.1) and prints a proved define-fun.
+#[derive(Parser)]
+#[command(name = "sygus-alchemist", version = version(), after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub solve: Solve,
+
+    /// Log to standard error: -v for strategies and witnesses, -vv for every candidate
+    #[arg(short, long, action = ArgAction::Count, global = true)]
+    pub verbose: u8,
+}
+
+#[derive(Args)]
+pub struct Solve {
+    /// The problem
+    pub file: PathBuf,
+
+    /// Answer `fail` once the whole run has taken this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+
+    /// The seed of all random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+
+    /// How to search
+    #[arg(long, value_enum, default_value_t = Strategy::Guided)]
+    pub strategy: Strategy,
+
+    /// Print counts, and the time in each phase, to standard error
+    #[arg(long)]
+    pub stats: bool,
+
+    /// Stop after checking the file's syntax and sorts
+    #[arg(long)]
+    pub parse_only: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Strategy {
+    /// The Alchemist loop, with leaves and guards from the specification too
+    Guided,
+}
+
+impl From<Strategy> for Plan {
+    fn from(strategy: Strategy) -> Plan {
+        match strategy {
+            Strategy::Guided => Plan::Guided,
+        }
+    }
+}
+
+fn version() -> String {
+    format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), alchemist_solver::z3_version())
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a number of seconds above 0, such as 10 or 0.5")
+}

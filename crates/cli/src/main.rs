@@ -1,0 +1,35 @@
+//! The `sygus-alchemist` program: arguments, input, output and progress.
+
+mod arguments;
+mod process;
+mod progress;
+mod solve;
+
+use std::io::Write;
+use std::time::Instant;
+
+use clap::Parser;
+
+use arguments::Arguments;
+
+fn main() {
+    let start = Instant::now();
+    process::tune_heap();
+    let arguments = Arguments::parse();
+    let level = [log::LevelFilter::Warn, log::LevelFilter::Info, log::LevelFilter::Debug];
+    env_logger::Builder::new()
+        .filter_level(level[usize::from(arguments.verbose).min(level.len() - 1)])
+        .parse_default_env()
+        .format(move |out, record| {
+            writeln!(out, "[{:.3} s] {}", start.elapsed().as_secs_f64(), record.args())
+        })
+        .init();
+    let status = match solve::run(&arguments.solve, start) {
+        Ok(()) => 0,
+        Err(message) => {
+            eprintln!("{message}");
+            1
+        }
+    };
+    process::exit(status)
+}

@@ -1,0 +1,95 @@
+//! Quantifier elimination by model-based projection, which unlike Z3's tactics takes a work limit.
+
+use alchemist_term::{Op, Pool, Term};
+
+use crate::{Engine, Model, Outcome, Smt};
+
+impl Smt {
+    /// A formula without quantifiers that means the same as `formula`, if one is found within
+    /// about `work`, in the units of [`Solver::limit`](crate::Solver::limit).
+    pub fn eliminate(&self, pool: &mut Pool, formula: Term, work: u64) -> Option<Term> {
+        let (end, mut failed) = (self.work().saturating_add(work), false);
+        let result = pool.rewrite(formula, |pool, term, args| match (pool.op(term), args.split_last()) {
+            (op, Some((&body, bound))) if op.is_quantifier() && !failed => {
+                let exists = op == Op::Exists;
+                let projected = self.project_parts(pool, bound, body, exists, end);
+                failed = projected.is_none();
+                projected.map_or(term, |projected| if exists { projected } else { pool.not(projected) })
+            }
+            _ => pool.with_args(term, args),
+        });
+        (!failed).then_some(result)
+    }
+
+    /// Where some values of `bound` give `body` the value `truth`. Projection lists the cases of its
+    /// formula one by one, so the parts that can be treated apart are kept out of it.
+    fn project_parts(
+        &self,
+        pool: &mut Pool,
+        bound: &[Term],
+        body: Term,
+        truth: bool,
+        end: u64,
+    ) -> Option<Term> {
+        let dependent = pool.containing(&[body], |term| bound.contains(&term));
+        let signed = |pool: &mut Pool, term, truth| if truth { term } else { pool.not(term) };
+        let (op, args) = pool.parts(body);
+        let parts = args
+            .iter()
+            .enumerate()
+            .map(|(at, &arg)| (arg, truth != (op == Op::Implies && at + 1 < args.len())));
+        match op {
+            _ if !dependent.contains(&body) => Some(signed(pool, body, truth)),
+            Op::Not => self.project_parts(pool, bound, args[0], !truth, end),
+            Op::And | Op::Or | Op::Implies if (op == Op::And) != truth => {
+                let cases = parts.map(|(arg, truth)| self.project_parts(pool, bound, arg, truth, end));
+                cases.collect::<Option<Vec<_>>>().map(|cases| pool.or(cases))
+            }
+            Op::And | Op::Or | Op::Implies => {
+                let (inside, outside): (Vec<_>, Vec<_>) = parts.partition(|(arg, _)| dependent.contains(arg));
+                let [inside, mut outside] = [inside, outside].map(|parts| {
+                    parts.into_iter().map(|(arg, truth)| signed(pool, arg, truth)).collect::<Vec<_>>()
+                });
+                let inside = pool.and(inside);
+                outside.push(self.project(pool, bound, inside, end)?);
+                Some(pool.and(outside))
+            }
+            _ => {
+                let formula = signed(pool, body, truth);
+                self.project(pool, bound, formula, end)
+            }
+        }
+    }
+
+    fn project(&self, pool: &mut Pool, bound: &[Term], formula: Term, end: u64) -> Option<Term> {
+        let mut solver = self.solver(Engine::Incremental);
+        solver.limit(end.checked_sub(self.work())?);
+        solver.assert(pool, formula);
+        let mut cases = Vec::new();
+        while self.work() < end {
+            match solver.check(pool, &[]) {
+                Outcome::Sat(model) => cases.push(model.project(pool, bound, formula)?),
+                Outcome::Unsat => return Some(pool.or(cases)),
+                Outcome::Unknown => break,
+            }
+            let elsewhere = pool.not(cases[cases.len() - 1]);
+            solver.assert(pool, elsewhere);
+        }
+        None
+    }
+}
+
+impl Model {
+    /// A formula without `bound` that holds in this model, and only where some values of `bound`
+    /// satisfy `formula`, which must hold in this model too.
+    pub fn project(&self, pool: &mut Pool, bound: &[Term], formula: Term) -> Option<Term> {
+        let (smt, c) = (&self.smt, self.smt.raw());
+        let variables = bound.iter().map(|&variable| z3!(Z3_to_app(c, smt.write(pool, variable)?)));
+        let variables: Vec<_> = variables.collect::<Option<_>>()?;
+        let formula = smt.write(pool, formula)?;
+        let projected =
+            z3!(Z3_qe_model_project(c, self.raw, variables.len() as u32, variables.as_ptr(), formula))?;
+        smt.read(pool, projected)
+            .filter(|&case| pool.subterms(&[case]).iter().all(|term| !bound.contains(term)))
+    }
+}

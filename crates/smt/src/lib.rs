@@ -1,0 +1,35 @@
+//! Satisfiability, models and quantifier elimination. This is the only crate that names Z3.
+//!
+//! ```
+//! use alchemist_smt::{Context, Engine, Outcome, Smt};
+//! use alchemist_term::{Op, Pool, Sort, Value};
+//!
+//! let mut pool = Pool::default();
+//! let (x, six) = (pool.variable("x", Sort::Int), pool.int(6));
+//! let twice = pool.app(Op::Add, &[x, x]);
+//! let equation = pool.app(Op::Eq, &[twice, six]);
+//!
+//! let mut solver = Smt::new(Context::new()).solver(Engine::Linear);
+//! solver.assert(&pool, equation);
+//! let Outcome::Sat(model) = solver.check(&pool, &[]) else { panic!("3 is a solution") };
+//! assert_eq!(model.value(&pool, x), Value::from(3));
+//! ```
+
+#![allow(unsafe_code, reason = "this crate is the boundary to a C library")]
+
+/// Calls Z3 on a live context with handles that came from it, which is all that its C API asks.
+/// A context keeps every term and sort until it is deleted, and reports an error by a null result.
+macro_rules! z3 {
+    ($function:ident($($arg:expr),* $(,)?)) => {
+        unsafe { z3_sys::$function($($arg),*) }
+    };
+}
+
+mod context;
+mod eliminate;
+mod read;
+mod solver;
+mod write;
+
+pub use context::{Context, Interrupter, Smt, version};
+pub use solver::{Engine, Model, Outcome, Solver};

@@ -1,0 +1,102 @@
+//! Z3's terms as ours. Operators are known by name: their numbers differ between versions of Z3.
+
+use alchemist_term::{BitVec, Number, Op, Pool, Sort, Term, Value, string};
+use rustc_hash::FxHashMap;
+use z3_sys::{AstKind, SortKind, Z3_L_TRUE, Z3_L_UNDEF, Z3_ast, Z3_func_decl};
+
+use crate::Smt;
+use crate::context::text;
+
+impl Smt {
+    /// The value that `ast` spells, if it is one that we can name.
+    pub(crate) fn read_value(&self, ast: Z3_ast) -> Option<Value> {
+        self.read_constant(ast).map(|(value, _)| value).or_else(|| {
+            let (declaration, args) = self.application(ast)?;
+            let Op::Construct(constructor) = *self.0.dictionary.borrow().operators.get(&declaration)? else {
+                return None;
+            };
+            Some(Value::Data(
+                constructor,
+                args.into_iter().map(|arg| self.read_value(arg)).collect::<Option<_>>()?,
+            ))
+        })
+    }
+
+    /// The term that `root` is, if it has no quantifier and only symbols that we know.
+    pub(crate) fn read(&self, pool: &mut Pool, root: Z3_ast) -> Option<Term> {
+        let mut done: FxHashMap<Z3_ast, Term> = FxHashMap::default();
+        let mut stack = vec![root];
+        while let Some(&ast) = stack.last() {
+            let known = done.get(&ast).or(self.0.dictionary.borrow().variables.get(&ast)).copied();
+            let term = match known
+                .or_else(|| self.read_constant(ast).map(|(value, sort)| pool.constant(value, sort)))
+            {
+                Some(term) => term,
+                None => {
+                    let (declaration, args) = self.application(ast)?;
+                    let Some(args) =
+                        args.iter().map(|arg| done.get(arg).copied()).collect::<Option<Vec<_>>>()
+                    else {
+                        stack.extend(args);
+                        continue;
+                    };
+                    pool.try_app(self.operator(declaration)?, &args).ok()?
+                }
+            };
+            done.insert(ast, term);
+            stack.pop();
+        }
+        Some(done[&root])
+    }
+
+    fn read_constant(&self, ast: Z3_ast) -> Option<(Value, Sort)> {
+        let c = self.raw();
+        let sort = z3!(Z3_get_sort(c, ast))?;
+        let number = || {
+            let is_numeral = z3!(Z3_get_ast_kind(c, ast)) == AstKind::Numeral;
+            is_numeral.then(|| text(z3!(Z3_get_numeral_string(c, ast)))?.parse::<Number>().ok())?
+        };
+        match z3!(Z3_get_sort_kind(c, sort)) {
+            SortKind::Bool => {
+                let truth = z3!(Z3_get_bool_value(c, ast));
+                (truth != Z3_L_UNDEF).then(|| ((truth == Z3_L_TRUE).into(), Sort::Bool))
+            }
+            SortKind::Int => Some((number()?.into(), Sort::Int)),
+            SortKind::Real => Some((number()?.into(), Sort::Real)),
+            SortKind::Bv => {
+                let (bits, width) =
+                    (number()?.to_big().to_integer().into_parts().1, z3!(Z3_get_bv_sort_size(c, sort)));
+                Some((BitVec::new(width, bits).into(), Sort::BitVec(width)))
+            }
+            _ if z3!(Z3_is_string(c, ast)) => {
+                let codes = string::unescape(&text(z3!(Z3_get_string(c, ast)))?);
+                Some((Value::String(codes.into()), Sort::String))
+            }
+            _ => None,
+        }
+    }
+
+    fn application(&self, ast: Z3_ast) -> Option<(Z3_func_decl, Vec<Z3_ast>)> {
+        let c = self.raw();
+        let app = z3!(Z3_is_app(c, ast)).then(|| z3!(Z3_to_app(c, ast)))??;
+        let args =
+            (0..z3!(Z3_get_app_num_args(c, app))).map(|position| z3!(Z3_get_app_arg(c, app, position)));
+        Some((z3!(Z3_get_app_decl(c, app))?, args.collect::<Option<_>>()?))
+    }
+
+    fn operator(&self, declaration: Z3_func_decl) -> Option<Op> {
+        if let Some(&op) = self.0.dictionary.borrow().operators.get(&declaration) {
+            return Some(op);
+        }
+        let c = self.raw();
+        let name = z3!(Z3_get_decl_name(c, declaration))?;
+        let index = |position| z3!(Z3_get_decl_int_parameter(c, declaration, position)) as u32;
+        match text(z3!(Z3_get_symbol_string(c, name)))?.as_str() {
+            "if" => Some(Op::Ite),
+            "extract" => Some(Op::Extract(index(0), index(1))),
+            "zero_extend" => Some(Op::ZeroExtend(index(0))),
+            "sign_extend" => Some(Op::SignExtend(index(0))),
+            name => Op::from_name(name),
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Assertions, checks and models.
+
+use alchemist_term::{Pool, Term, Value};
+use z3_sys::{Z3_L_FALSE, Z3_L_TRUE, Z3_ast, Z3_model, Z3_solver};
+
+use crate::Smt;
+use crate::context::text;
+
+/// Which of Z3's procedures decides.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Engine {
+    /// The core with its older simplex, which is quick to start and about twice as fast on
+    /// quantifier-free linear arithmetic.
+    Linear,
+    /// The core with its default theories: quick to start, and fit for many small checks.
+    Incremental,
+    /// What Z3 chooses from the formula. It starts slowly, but knows best how to treat hard
+    /// bit-vector, non-linear and quantified problems, if asked once and without assumptions.
+    Automatic,
+}
+
+/// The result of a check.
+pub enum Outcome {
+    /// The assertions hold in this model.
+    Sat(Model),
+    /// They have no model.
+    Unsat,
+    /// Z3 gave up, refused a term, reached its limit or was interrupted. This proves nothing.
+    Unknown,
+}
+
+/// A stack of assertions.
+pub struct Solver {
+    smt: Smt,
+    raw: Z3_solver,
+    depth: usize,
+    /// The depth at which Z3 refused an assertion.
+    spoilt_at: Option<usize>,
+    limit: u32,
+}
+
+impl Smt {
+    /// A solver with no assertions and no limit.
+    pub fn solver(&self, engine: Engine) -> Solver {
+        let c = self.raw();
+        let raw =
+            if engine == Engine::Automatic { z3!(Z3_mk_solver(c)) } else { z3!(Z3_mk_simple_solver(c)) };
+        let raw = raw.expect("Z3 has memory for a solver");
+        z3!(Z3_solver_inc_ref(c, raw));
+        let solver = Solver { smt: self.clone(), raw, depth: 0, spoilt_at: None, limit: 0 };
+        // Z3 would catch Ctrl-C for itself. Automatic configuration can pick difference logic for
+        // a formula outside it, and then give up.
+        let switches = [("ctrl_c", false), ("auto_config", engine == Engine::Automatic)];
+        solver.configure(&switches, if engine == Engine::Linear { &[("arith.solver", 2)] } else { &[] });
+        solver
+    }
+}
+
+impl Solver {
+    fn configure(&self, switches: &[(&str, bool)], numbers: &[(&str, u32)]) -> Option<()> {
+        let c = self.smt.raw();
+        let params = z3!(Z3_mk_params(c))?;
+        z3!(Z3_params_inc_ref(c, params));
+        for &(name, value) in switches {
+            z3!(Z3_params_set_bool(c, params, self.smt.symbol(name)?, value));
+        }
+        for &(name, value) in numbers {
+            z3!(Z3_params_set_uint(c, params, self.smt.symbol(name)?, value));
+        }
+        z3!(Z3_solver_set_params(c, self.raw, params));
+        debug_assert!(self.smt.succeeded(), "Z3 knows {switches:?} and {numbers:?}");
+        z3!(Z3_params_dec_ref(c, params));
+        Some(())
+    }
+
+    /// Bounds the work of each later check, in Z3's own repeatable units: some millions a second.
+    pub fn limit(&mut self, work: u64) {
+        // To Z3, 0 is no limit.
+        let limit = u32::try_from(work.max(1)).unwrap_or(0);
+        if std::mem::replace(&mut self.limit, limit) != limit {
+            self.configure(&[], &[("rlimit", limit)]);
+        }
+    }
+
+    /// Adds `formula`, whose macros must have been expanded.
+    pub fn assert(&mut self, pool: &Pool, formula: Term) {
+        let written = self.smt.write(pool, formula);
+        written.inspect(|&formula| z3!(Z3_solver_assert(self.smt.raw(), self.raw, formula)));
+        if written.is_none() || !self.smt.succeeded() {
+            self.spoilt_at.get_or_insert(self.depth);
+        }
+    }
+
+    /// Opens a scope for assertions.
+    pub fn push(&mut self) {
+        z3!(Z3_solver_push(self.smt.raw(), self.raw));
+        if !self.smt.succeeded() {
+            self.spoilt_at = Some(0);
+        }
+        self.depth += 1;
+    }
+
+    /// Takes back the assertions of the last scope.
+    pub fn pop(&mut self) {
+        z3!(Z3_solver_pop(self.smt.raw(), self.raw, 1));
+        self.depth -= 1;
+        self.spoilt_at =
+            if self.smt.succeeded() { self.spoilt_at.filter(|&depth| depth <= self.depth) } else { Some(0) };
+    }
+
+    /// Whether the assertions and `formula` have a model. The formula is not kept.
+    pub fn check_with(&mut self, pool: &Pool, formula: Term) -> Outcome {
+        self.push();
+        self.assert(pool, formula);
+        let outcome = self.check(pool, &[]);
+        self.pop();
+        outcome
+    }
+
+    /// Whether the assertions and `assumptions` have a model.
+    pub fn check(&mut self, pool: &Pool, assumptions: &[Term]) -> Outcome {
+        let c = self.smt.raw();
+        let assumptions: Option<Vec<Z3_ast>> =
+            assumptions.iter().map(|&term| self.smt.write(pool, term)).collect();
+        let Some(assumptions) =
+            assumptions.filter(|_| self.spoilt_at.is_none() && !self.smt.is_interrupted())
+        else {
+            return Outcome::Unknown;
+        };
+        let result =
+            z3!(Z3_solver_check_assumptions(c, self.raw, assumptions.len() as u32, assumptions.as_ptr()));
+        let outcome = match result {
+            _ if !self.smt.succeeded() => Outcome::Unknown,
+            Z3_L_FALSE => Outcome::Unsat,
+            Z3_L_TRUE => z3!(Z3_solver_get_model(c, self.raw)).map_or(Outcome::Unknown, |raw| {
+                z3!(Z3_model_inc_ref(c, raw));
+                Outcome::Sat(Model { smt: self.smt.clone(), raw })
+            }),
+            _ => Outcome::Unknown,
+        };
+        self.count_work();
+        outcome
+    }
+
+    /// Those of `assumptions` that made the last check unsatisfiable.
+    pub fn core(&self, pool: &Pool, assumptions: &[Term]) -> Vec<Term> {
+        let c = self.smt.raw();
+        let Some(vector) = z3!(Z3_solver_get_unsat_core(c, self.raw)) else { return assumptions.to_vec() };
+        z3!(Z3_ast_vector_inc_ref(c, vector));
+        let core: Vec<_> =
+            (0..z3!(Z3_ast_vector_size(c, vector))).map(|at| z3!(Z3_ast_vector_get(c, vector, at))).collect();
+        z3!(Z3_ast_vector_dec_ref(c, vector));
+        assumptions.iter().copied().filter(|&term| core.contains(&self.smt.write(pool, term))).collect()
+    }
+
+    /// A model in which many of `wishes` hold: of each set that clashes, the last is given up.
+    pub fn check_wishing(&mut self, pool: &Pool, wishes: &[Term]) -> Outcome {
+        let mut wishes = wishes.to_vec();
+        loop {
+            match self.check(pool, &wishes) {
+                Outcome::Unsat => match self.core(pool, &wishes).last() {
+                    Some(dropped) => wishes.retain(|wish| wish != dropped),
+                    None => return Outcome::Unsat,
+                },
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn count_work(&self) -> Option<()> {
+        let c = self.smt.raw();
+        let stats = z3!(Z3_solver_get_statistics(c, self.raw))?;
+        z3!(Z3_stats_inc_ref(c, stats));
+        let is_count =
+            |&at: &u32| text(z3!(Z3_stats_get_key(c, stats, at))).is_some_and(|key| key == "rlimit count");
+        if let Some(at) = (0..z3!(Z3_stats_size(c, stats))).rfind(is_count) {
+            self.smt.0.work.set(match z3!(Z3_stats_is_uint(c, stats, at)) {
+                true => z3!(Z3_stats_get_uint_value(c, stats, at)).into(),
+                false => z3!(Z3_stats_get_double_value(c, stats, at)) as u64,
+            });
+        }
+        z3!(Z3_stats_dec_ref(c, stats));
+        Some(())
+    }
+}
+
+impl Drop for Solver {
+    fn drop(&mut self) {
+        z3!(Z3_solver_dec_ref(self.smt.raw(), self.raw));
+    }
+}
+
+/// A meaning for every variable and function.
+pub struct Model {
+    pub(crate) smt: Smt,
+    pub(crate) raw: Z3_model,
+}
+
+impl Model {
+    /// The value of `term`; unspecified if it is one that we cannot name, such as a root of 2.
+    pub fn value(&self, pool: &Pool, term: Term) -> Value {
+        let evaluated = self.smt.write(pool, term).and_then(|mut ast| {
+            z3!(Z3_model_eval(self.smt.raw(), self.raw, ast, true, &mut ast)).then_some(ast)
+        });
+        evaluated.and_then(|ast| self.smt.read_value(ast)).unwrap_or(Value::Unspecified)
+    }
+
+    /// The values of `terms`.
+    pub fn values(&self, pool: &Pool, terms: &[Term]) -> Vec<Value> {
+        terms.iter().map(|&term| self.value(pool, term)).collect()
+    }
+}
+
+impl Drop for Model {
+    fn drop(&mut self) {
+        z3!(Z3_model_dec_ref(self.smt.raw(), self.raw));
+    }
+}

@@ -1,0 +1,367 @@
+//! Our terms as Z3's. Every name is a number, so no text of a user's reaches Z3 as a name.
+
+use std::ffi::CString;
+
+use alchemist_term::{
+    BvOp, BvRelation, ConstructorId, Fun, Op, Pool, ReOp, Sort, SortId, StrOp, Term, Value,
+};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use z3_sys::{Z3_ast, Z3_context, Z3_func_decl, Z3_sort, Z3_symbol};
+
+use crate::Smt;
+
+/// What has been handed to Z3 so far.
+#[derive(Default)]
+pub(crate) struct Dictionary {
+    terms: FxHashMap<Term, Z3_ast>,
+    sorts: FxHashMap<Sort, Z3_sort>,
+    /// Functions, constructors, selectors and testers, and theory operators by their arity.
+    declarations: FxHashMap<(Op, usize), Z3_func_decl>,
+    pub variables: FxHashMap<Z3_ast, Term>,
+    pub operators: FxHashMap<Z3_func_decl, Op>,
+    names: i32,
+}
+
+impl Smt {
+    /// `term` in Z3, or `None` if Z3 refuses it. Macros must have been expanded.
+    pub(crate) fn write(&self, pool: &Pool, term: Term) -> Option<Z3_ast> {
+        let known = &mut *self.0.dictionary.borrow_mut();
+        let order = pool.walk(&[term], |term| !known.terms.contains_key(&term));
+        let mut writer = Writer { c: self.raw(), pool, known };
+        for term in order {
+            if !writer.known.terms.contains_key(&term) {
+                let args: Vec<Z3_ast> = pool.args(term).iter().map(|arg| writer.known.terms[arg]).collect();
+                let written = writer.node(term, &args)?;
+                writer.known.terms.insert(term, written);
+            }
+        }
+        Some(known.terms[&term])
+    }
+}
+
+struct Writer<'a> {
+    c: Z3_context,
+    pool: &'a Pool,
+    known: &'a mut Dictionary,
+}
+
+type Binary = unsafe extern "C" fn(Z3_context, Z3_ast, Z3_ast) -> Option<Z3_ast>;
+
+impl Writer<'_> {
+    fn node(&mut self, term: Term, args: &[Z3_ast]) -> Option<Z3_ast> {
+        let (c, op, count, all) = (self.c, self.pool.op(term), args.len() as u32, args.as_ptr());
+        // SAFETY: as for `z3!`.
+        let call = |function: Binary, left, right| unsafe { function(c, left, right) };
+        let fold = |function| args[1..].iter().try_fold(args[0], |left, &right| call(function, left, right));
+        let chain = |link: &dyn Fn(Z3_ast, Z3_ast) -> Option<Z3_ast>| match args
+            .windows(2)
+            .map(|pair| link(pair[0], pair[1]))
+            .collect::<Option<Vec<_>>>()?[..]
+        {
+            [only] => Some(only),
+            ref links => z3!(Z3_mk_and(c, links.len() as u32, links.as_ptr())),
+        };
+        let is_set = |bit| z3!(Z3_mk_eq(c, bit, z3_sys::Z3_mk_int(c, 1, z3_sys::Z3_mk_bv_sort(c, 1)?)?));
+        match op {
+            Op::Const(_) => self.constant(self.pool.value(term)?, self.pool.sort(term)),
+            Op::Var(_) => {
+                let (name, sort) = (self.name()?, self.sort(self.pool.sort(term))?);
+                z3!(Z3_mk_const(c, name, sort))
+                    .inspect(|&constant| _ = self.known.variables.insert(constant, term))
+            }
+            Op::Not => z3!(Z3_mk_not(c, args[0])),
+            Op::And => z3!(Z3_mk_and(c, count, all)),
+            Op::Or => z3!(Z3_mk_or(c, count, all)),
+            Op::Implies => {
+                let (&conclusion, premises) = args.split_last()?;
+                premises.iter().try_rfold(conclusion, |rest, &premise| z3!(Z3_mk_implies(c, premise, rest)))
+            }
+            Op::Distinct => z3!(Z3_mk_distinct(c, count, all)),
+            Op::Ite => z3!(Z3_mk_ite(c, args[0], args[1], args[2])),
+            Op::Add | Op::Mul | Op::Str(StrOp::Concat) if count == 1 => Some(args[0]),
+            Op::Add => z3!(Z3_mk_add(c, count, all)),
+            Op::Mul => z3!(Z3_mk_mul(c, count, all)),
+            Op::Sub if count == 1 => z3!(Z3_mk_unary_minus(c, args[0])),
+            Op::Sub => z3!(Z3_mk_sub(c, count, all)),
+            Op::Abs => {
+                let negated = z3!(Z3_mk_unary_minus(c, args[0]))?;
+                let zero = self.constant(&0.into(), self.pool.sort(term))?;
+                z3!(Z3_mk_ite(c, z3_sys::Z3_mk_ge(c, args[0], zero)?, args[0], negated))
+            }
+            Op::ToReal | Op::Coerce => z3!(Z3_mk_int2real(c, args[0])),
+            Op::ToInt => z3!(Z3_mk_real2int(c, args[0])),
+            Op::IsInt => z3!(Z3_mk_is_int(c, args[0])),
+            Op::BvNot => z3!(Z3_mk_bvnot(c, args[0])),
+            Op::BvNeg => z3!(Z3_mk_bvneg(c, args[0])),
+            Op::BvComp => z3!(Z3_mk_bvredand(c, z3_sys::Z3_mk_bvxnor(c, args[0], args[1])?)),
+            Op::BvRedOr => is_set(z3!(Z3_mk_bvredor(c, args[0]))?),
+            Op::BvRedAnd => is_set(z3!(Z3_mk_bvredand(c, args[0]))?),
+            Op::BvToNat => z3!(Z3_mk_bv2int(c, args[0], false)),
+            Op::IntToBv(width) => z3!(Z3_mk_int2bv(c, width, args[0])),
+            Op::Extract(high, low) => z3!(Z3_mk_extract(c, high, low, args[0])),
+            Op::ZeroExtend(extra) => z3!(Z3_mk_zero_ext(c, extra, args[0])),
+            Op::SignExtend(extra) => z3!(Z3_mk_sign_ext(c, extra, args[0])),
+            Op::Repeat(times) => z3!(Z3_mk_repeat(c, times, args[0])),
+            Op::RotateLeft(bits) => z3!(Z3_mk_rotate_left(c, bits, args[0])),
+            Op::RotateRight(bits) => z3!(Z3_mk_rotate_right(c, bits, args[0])),
+            Op::Store => z3!(Z3_mk_store(c, args[0], args[1], args[2])),
+            Op::ConstArray(array) => {
+                let index = self.sort(self.pool.array_parts(array).0)?;
+                z3!(Z3_mk_const_array(c, index, args[0]))
+            }
+            // To Z3 an upper bound of 0 means that there is none.
+            Op::ReLoop(least, most) if least > most => {
+                z3!(Z3_mk_re_empty(c, z3_sys::Z3_get_sort(c, args[0])?))
+            }
+            Op::ReLoop(_, 0) => {
+                let empty = self.constant(&"".into(), Sort::String)?;
+                z3!(Z3_mk_seq_to_re(c, empty))
+            }
+            Op::ReLoop(least, most) => z3!(Z3_mk_re_loop(c, args[0], least, most)),
+            Op::Forall | Op::Exists => {
+                let (&body, bound) = args.split_last()?;
+                let bound: Vec<_> =
+                    bound.iter().map(|&variable| z3!(Z3_to_app(c, variable))).collect::<Option<_>>()?;
+                let (universal, patterns) = (op == Op::Forall, std::ptr::null());
+                z3!(Z3_mk_quantifier_const(c, universal, 0, count - 1, bound.as_ptr(), 0, patterns, body))
+            }
+            Op::Let => None,
+            Op::Str(StrOp::Lt | StrOp::Le) => {
+                let declaration = self.declaration(op, &self.pool.args(term)[..2])?;
+                chain(&|left, right| z3!(Z3_mk_app(c, declaration, 2, [left, right].as_ptr())))
+            }
+            _ => match binary(op) {
+                Some(link) if self.pool.sort(term) == Sort::Bool && !matches!(op, Op::Xor | Op::Select) => {
+                    chain(&|left, right| call(link, left, right))
+                }
+                Some(function) => fold(function),
+                None => {
+                    let declaration = self.declaration(op, self.pool.args(term))?;
+                    z3!(Z3_mk_app(c, declaration, count, all))
+                }
+            },
+        }
+    }
+
+    fn constant(&mut self, value: &Value, sort: Sort) -> Option<Z3_ast> {
+        let (c, z3_sort) = (self.c, self.sort(sort)?);
+        let numeral = |digits: String| {
+            CString::new(digits).ok().and_then(|text| z3!(Z3_mk_numeral(c, text.as_ptr(), z3_sort)))
+        };
+        match value {
+            Value::Bool(true) => z3!(Z3_mk_true(c)),
+            Value::Bool(false) => z3!(Z3_mk_false(c)),
+            Value::Number(number) => numeral(number.to_string()),
+            Value::BitVec(bits) => numeral(bits.to_unsigned().to_string()),
+            Value::String(codes) => {
+                let escaped =
+                    CString::new(codes.iter().map(|code| format!("\\u{{{code:x}}}")).join("")).ok()?;
+                z3!(Z3_mk_string(c, escaped.as_ptr()))
+            }
+            Value::Data(..) | Value::Unspecified => None,
+        }
+    }
+
+    fn name(&mut self) -> Option<Z3_symbol> {
+        self.known.names += 1;
+        z3!(Z3_mk_int_symbol(self.c, self.known.names))
+    }
+
+    fn sort(&mut self, sort: Sort) -> Option<Z3_sort> {
+        if let Some(&known) = self.known.sorts.get(&sort) {
+            return Some(known);
+        }
+        let c = self.c;
+        let made = match sort {
+            Sort::Bool => z3!(Z3_mk_bool_sort(c)),
+            Sort::Int => z3!(Z3_mk_int_sort(c)),
+            Sort::Real => z3!(Z3_mk_real_sort(c)),
+            Sort::BitVec(width) => z3!(Z3_mk_bv_sort(c, width)),
+            Sort::String => z3!(Z3_mk_string_sort(c)),
+            Sort::RegLan => z3!(Z3_mk_re_sort(c, z3_sys::Z3_mk_string_sort(c)?)),
+            Sort::Array(array) => {
+                let (index, element) = self.pool.array_parts(array);
+                let (index, element) = (self.sort(index)?, self.sort(element)?);
+                z3!(Z3_mk_array_sort(c, index, element))
+            }
+            Sort::Declared(id) if self.pool.constructors(id).is_empty() => {
+                self.name().and_then(|name| z3!(Z3_mk_uninterpreted_sort(c, name)))
+            }
+            Sort::Declared(id) => self.datatypes(id),
+        }?;
+        self.known.sorts.insert(sort, made);
+        Some(made)
+    }
+
+    /// Declares `first` together with the new datatypes that it reaches, as they may be recursive.
+    fn datatypes(&mut self, first: SortId) -> Option<Z3_sort> {
+        let (c, pool) = (self.c, self.pool);
+        let (mut group, mut lists, mut made) = (vec![first], Vec::new(), Vec::new());
+        while let Some(&datatype) = group.get(lists.len()) {
+            let constructors = pool.constructors(datatype).iter().map(|&id| self.constructor(id, &mut group));
+            let constructors: Vec<_> = constructors.collect::<Option<_>>()?;
+            lists.push(z3!(Z3_mk_constructor_list(c, constructors.len() as u32, constructors.as_ptr()))?);
+            made.extend(pool.constructors(datatype).iter().copied().zip(constructors));
+        }
+        // Z3 tells datatypes apart by their names as strings.
+        let names = group.iter().map(|id| CString::new(format!("{id:?}")).ok());
+        let names: Vec<_> =
+            names.map(|name| z3!(Z3_mk_string_symbol(c, name?.as_ptr()))).collect::<Option<_>>()?;
+        let mut sorts: Vec<Option<Z3_sort>> = vec![None; group.len()];
+        z3!(Z3_mk_datatypes(
+            c,
+            group.len() as u32,
+            names.as_ptr(),
+            sorts.as_mut_ptr().cast(),
+            lists.as_mut_ptr()
+        ));
+        for (&id, &sort) in group.iter().zip(&sorts) {
+            self.known.sorts.insert(Sort::Declared(id), sort?);
+        }
+        for (id, constructor) in made {
+            let arity = pool.constructor(id).fields.len();
+            let mut found: Vec<Option<Z3_func_decl>> = vec![None; 2 + arity];
+            let slots: *mut Z3_func_decl = found.as_mut_ptr().cast();
+            z3!(Z3_query_constructor(c, constructor, arity as u32, slots, slots.add(1), slots.add(2)));
+            let fields = (0..arity as u32).map(|field| (Op::Field(id, field), 1));
+            for (key, declaration) in
+                [(Op::Construct(id), arity), (Op::Is(id), 1)].into_iter().chain(fields).zip(found)
+            {
+                self.remember(key, declaration?);
+            }
+        }
+        sorts[0]
+    }
+
+    fn constructor(&mut self, id: ConstructorId, group: &mut Vec<SortId>) -> Option<z3_sys::Z3_constructor> {
+        let (mut names, mut sorts, mut references) = (Vec::new(), Vec::new(), Vec::new());
+        for &(_, sort) in &self.pool.constructor(id).fields {
+            names.push(self.name()?);
+            match sort {
+                Sort::Declared(other)
+                    if !self.known.sorts.contains_key(&sort) && !self.pool.constructors(other).is_empty() =>
+                {
+                    group.extend((!group.contains(&other)).then_some(other));
+                    references.push(group.iter().position(|&member| member == other)? as u32);
+                    sorts.push(None);
+                }
+                _ => {
+                    references.push(0);
+                    sorts.push(Some(self.sort(sort)?));
+                }
+            }
+        }
+        let (name, tester, count) = (self.name()?, self.name()?, names.len() as u32);
+        z3!(Z3_mk_constructor(
+            self.c,
+            name,
+            tester,
+            count,
+            names.as_ptr(),
+            sorts.as_ptr(),
+            references.as_mut_ptr()
+        ))
+    }
+
+    fn declaration(&mut self, op: Op, args: &[Term]) -> Option<Z3_func_decl> {
+        if let Op::Construct(id) = op {
+            self.sort(Sort::Declared(self.pool.constructor(id).datatype))?;
+        }
+        if let Some(&known) = self.known.declarations.get(&(op, args.len())) {
+            return Some(known);
+        }
+        let made =
+            if let Op::Call(function) = op { self.function(function) } else { self.by_name(op, args) }?;
+        self.remember((op, args.len()), made);
+        Some(made)
+    }
+
+    fn remember(&mut self, key: (Op, usize), declaration: Z3_func_decl) {
+        self.known.declarations.insert(key, declaration);
+        self.known.operators.insert(declaration, key.0);
+    }
+
+    fn function(&mut self, function: Fun) -> Option<Z3_func_decl> {
+        // A macro taken for an uninterpreted function would lose its meaning.
+        let function = Some(self.pool.function(function)).filter(|function| function.body.is_none())?;
+        let domain = function.params.iter().map(|&param| self.sort(self.pool.sort(param)));
+        let domain: Vec<_> = domain.collect::<Option<_>>()?;
+        let (name, range) = (self.name()?, self.sort(function.sort)?);
+        z3!(Z3_mk_func_decl(self.c, name, domain.len() as u32, domain.as_ptr(), range))
+    }
+
+    /// A string or language operator, taken from Z3's own parser: the C API of 4.8.12 lacks several.
+    fn by_name(&self, op: Op, args: &[Term]) -> Option<Z3_func_decl> {
+        let (c, pool) = (self.c, self.pool);
+        let mut script = String::new();
+        let mut call = op.name()?.to_owned();
+        for (position, &arg) in args.iter().enumerate() {
+            script += &format!("(declare-const a{position} {})", pool.show_sort(pool.sort(arg)));
+            call += &format!(" a{position}");
+        }
+        if !matches!(op, Op::Re(ReOp::None | ReOp::All | ReOp::AllChar)) {
+            call = format!("({call})");
+        }
+        let script = CString::new(format!("{script}(assert (= {call} {call}))")).ok()?;
+        let (no_names, no_sorts, no_functions) = (std::ptr::null(), std::ptr::null(), std::ptr::null());
+        let parsed = z3!(Z3_parse_smtlib2_string(
+            c,
+            script.as_ptr(),
+            0,
+            no_names,
+            no_sorts,
+            0,
+            no_names,
+            no_functions
+        ))?;
+        // The vector is never released, which keeps the declaration alive.
+        z3!(Z3_ast_vector_inc_ref(c, parsed));
+        let equation = z3!(Z3_to_app(c, z3_sys::Z3_ast_vector_get(c, parsed, 0)?))?;
+        let call = z3!(Z3_to_app(c, z3_sys::Z3_get_app_arg(c, equation, 0)?))?;
+        z3!(Z3_get_app_decl(c, call))
+    }
+}
+
+/// The maker of an operator that Z3's API gives two arguments.
+fn binary(op: Op) -> Option<Binary> {
+    use z3_sys::*;
+    Some(match op {
+        Op::Xor => Z3_mk_xor,
+        Op::Eq => Z3_mk_eq,
+        Op::Le => Z3_mk_le,
+        Op::Lt => Z3_mk_lt,
+        Op::Ge => Z3_mk_ge,
+        Op::Gt => Z3_mk_gt,
+        Op::Divide | Op::Div => Z3_mk_div,
+        Op::Mod => Z3_mk_mod,
+        Op::Concat => Z3_mk_concat,
+        Op::Select => Z3_mk_select,
+        Op::Bv(BvOp::And) => Z3_mk_bvand,
+        Op::Bv(BvOp::Or) => Z3_mk_bvor,
+        Op::Bv(BvOp::Xor) => Z3_mk_bvxor,
+        Op::Bv(BvOp::Nand) => Z3_mk_bvnand,
+        Op::Bv(BvOp::Nor) => Z3_mk_bvnor,
+        Op::Bv(BvOp::Xnor) => Z3_mk_bvxnor,
+        Op::Bv(BvOp::Add) => Z3_mk_bvadd,
+        Op::Bv(BvOp::Sub) => Z3_mk_bvsub,
+        Op::Bv(BvOp::Mul) => Z3_mk_bvmul,
+        Op::Bv(BvOp::Udiv) => Z3_mk_bvudiv,
+        Op::Bv(BvOp::Urem) => Z3_mk_bvurem,
+        Op::Bv(BvOp::Sdiv) => Z3_mk_bvsdiv,
+        Op::Bv(BvOp::Srem) => Z3_mk_bvsrem,
+        Op::Bv(BvOp::Smod) => Z3_mk_bvsmod,
+        Op::Bv(BvOp::Shl) => Z3_mk_bvshl,
+        Op::Bv(BvOp::Lshr) => Z3_mk_bvlshr,
+        Op::Bv(BvOp::Ashr) => Z3_mk_bvashr,
+        Op::BvCompare(BvRelation::Ult) => Z3_mk_bvult,
+        Op::BvCompare(BvRelation::Ule) => Z3_mk_bvule,
+        Op::BvCompare(BvRelation::Ugt) => Z3_mk_bvugt,
+        Op::BvCompare(BvRelation::Uge) => Z3_mk_bvuge,
+        Op::BvCompare(BvRelation::Slt) => Z3_mk_bvslt,
+        Op::BvCompare(BvRelation::Sle) => Z3_mk_bvsle,
+        Op::BvCompare(BvRelation::Sgt) => Z3_mk_bvsgt,
+        Op::BvCompare(BvRelation::Sge) => Z3_mk_bvsge,
+        _ => return None,
+    })
+}

@@ -1,0 +1,140 @@
+//! Learns the unknowns one after another, each from what the specification says at single points.
+//!
+//! That is all there is to say of a function whose calls in each constraint share their arguments.
+//! Other specifications say more, and then a candidate can be refuted for good.
+
+mod compile;
+mod oracle;
+mod outputs;
+mod region;
+mod relation;
+
+use alchemist_smt::{Engine, Outcome, Solver};
+use alchemist_term::{Fun, Number, Term};
+
+pub(crate) use oracle::Oracle;
+pub(crate) use region::Region;
+pub(crate) use relation::{Relation, coordinates, isolate};
+
+use crate::guided::Remainder;
+use crate::refute;
+use crate::spec::Valuation;
+use crate::strategy::{Step, Strategy};
+use crate::workspace::Workspace;
+
+/// A teacher and a learner at work on one function.
+pub(crate) trait Lesson {
+    fn round(&mut self, work: &mut Workspace, oracle: &mut Oracle) -> Round;
+
+    /// Z3 suspects the last body at `inputs`. Tells whether that gives the learner something new.
+    fn suspect(&mut self, work: &mut Workspace, oracle: &mut Oracle, inputs: &[Number]) -> bool;
+}
+
+pub(crate) enum Round {
+    Going,
+    /// A body that the teacher finds no fault with.
+    Body(Term),
+}
+
+pub(crate) type StartLesson = fn(&mut Workspace, &mut Oracle) -> Box<dyn Lesson>;
+
+pub(crate) struct Pointwise {
+    remainder: Remainder,
+    start_lesson: StartLesson,
+    current: Option<Current>,
+    /// A counterexample that no lesson can use.
+    stuck_at: Option<Valuation>,
+    /// Why the search is over, once its witness has been tried.
+    end: Option<String>,
+}
+
+struct Current {
+    function: Fun,
+    oracle: Oracle,
+    lesson: Box<dyn Lesson>,
+    solver: Option<Solver>,
+}
+
+impl Pointwise {
+    pub fn new(remainder: Remainder, start_lesson: StartLesson) -> Pointwise {
+        Pointwise { remainder, start_lesson, current: None, stuck_at: None, end: None }
+    }
+
+    fn advance(&mut self, work: &mut Workspace) -> Result<Step, String> {
+        let Some(&function) = self.remainder.open.first() else {
+            return self.remainder.candidate(work, &[]).map(Step::Candidate);
+        };
+        let current = match &mut self.current {
+            Some(current) => current,
+            empty => {
+                let relation = Relation::new(work, &self.remainder, function)?;
+                let mut oracle = Oracle::new(work, relation)?;
+                let lesson = (self.start_lesson)(work, &mut oracle);
+                empty.insert(Current { function, oracle, lesson, solver: None })
+            }
+        };
+        if let Some(inputs) = current.oracle.impossible.take() {
+            self.end = Some("an input seems to admit no output, but that could not be proved".to_owned());
+            let witness = current.oracle.relation.witness(work, &inputs);
+            return Ok(Step::Witness(self.remainder.complete(witness)));
+        }
+        let Round::Body(body) = current.lesson.round(work, &mut current.oracle) else {
+            return Ok(Step::Searching);
+        };
+        // The verifier checks the last function, so that no proof is made twice.
+        if self.remainder.open.len() == 1 {
+            return self.remainder.candidate(work, &[(function, body)]).map(Step::Candidate);
+        }
+        if current.is_right(work, body)? {
+            self.remainder.define(work, function, body);
+            self.current = None;
+        }
+        Ok(Step::Searching)
+    }
+}
+
+impl Strategy for Pointwise {
+    fn step(&mut self, work: &mut Workspace) -> Step {
+        if let Some(reason) = self.end.take() {
+            return Step::GaveUp(reason);
+        }
+        if let Some(valuation) = self.stuck_at.take() {
+            self.end =
+                Some("the constraints tie several calls together in a way that was not solved".to_owned());
+            return Step::Witness(self.remainder.complete(refute::witness(work, &[valuation])));
+        }
+        self.advance(work).unwrap_or_else(Step::GaveUp)
+    }
+
+    fn refuted(&mut self, work: &mut Workspace, valuation: &Valuation) {
+        let is_news = self.current.as_mut().is_some_and(|Current { oracle, lesson, .. }| {
+            let points = oracle.relation.points(valuation);
+            points.iter().filter(|inputs| lesson.suspect(work, oracle, inputs)).count() > 0
+        });
+        if !is_news {
+            self.stuck_at = Some(valuation.clone());
+        }
+    }
+}
+
+impl Current {
+    /// Whether `body` meets the relation. If not, the lesson is told where.
+    fn is_right(&mut self, work: &mut Workspace, body: Term) -> Result<bool, String> {
+        let (smt, pool, relation) = (work.smt(), &mut work.problem.pool, &self.oracle.relation);
+        let claim = pool.substitute(relation.formula, [(relation.output, body)]);
+        let violation = pool.not(claim);
+        let solver = self.solver.get_or_insert_with(|| smt.solver(Engine::Incremental));
+        solver.limit(relation::Z3_WORK);
+        let inputs = match solver.check_with(pool, violation) {
+            Outcome::Unsat => return Ok(true),
+            Outcome::Sat(model) => relation::coordinates(&model.values(pool, &relation.params)),
+            Outcome::Unknown => None,
+        };
+        match inputs.is_some_and(|inputs| self.lesson.suspect(work, &mut self.oracle, &inputs)) {
+            true => Ok(false),
+            false => {
+                Err(format!("could not learn {} by itself", work.problem.pool.function(self.function).name))
+            }
+        }
+    }
+}

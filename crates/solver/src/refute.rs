@@ -1,0 +1,58 @@
+//! Looks for a contradiction among the counterexamples that other strategies have met.
+
+use alchemist_term::{Pool, Term, Value};
+use itertools::Itertools;
+
+use crate::spec::Valuation;
+use crate::strategy::{Step, Strategy};
+use crate::verify::{Instance, Witness};
+use crate::workspace::Workspace;
+
+/// More valuations than this seldom contradict each other where fewer did not.
+const MOST_VALUATIONS: usize = 64;
+
+struct Refutation {
+    /// Cheap claims first.
+    attempts: std::vec::IntoIter<Vec<Valuation>>,
+}
+
+pub(crate) fn start(work: &mut Workspace) -> Result<Box<dyn Strategy>, String> {
+    let known = work.counterexamples.iter().rev().take(MOST_VALUATIONS).cloned().collect_vec();
+    // With no value given, the variables stay universal, and Z3 looks for instances itself.
+    let open = vec![vec![Value::Unspecified; work.spec.variables.len()]];
+    let attempts = [known, open].into_iter().filter(|valuations| !valuations.is_empty()).collect_vec();
+    Ok(Box::new(Refutation { attempts: attempts.into_iter() }))
+}
+
+impl Strategy for Refutation {
+    fn step(&mut self, work: &mut Workspace) -> Step {
+        match self.attempts.next() {
+            Some(valuations) => Step::Witness(witness(work, &valuations)),
+            None => Step::GaveUp("found no contradiction".to_owned()),
+        }
+    }
+}
+
+/// The claim that no functions satisfy the specification at all of `valuations`.
+pub(crate) fn witness(work: &mut Workspace, valuations: &[Valuation]) -> Witness {
+    let (pool, mut instances, mut inputs) = (&mut work.problem.pool, Vec::new(), Vec::new());
+    for valuation in valuations {
+        let bindings = work.spec.bindings(pool, valuation);
+        inputs.push(describe(pool, &bindings));
+        instances.extend(
+            (0..work.spec.conjuncts.len()).map(|conjunct| Instance { conjunct, bindings: bindings.clone() }),
+        );
+    }
+    Witness { instances, inputs: inputs.join(" and ") }
+}
+
+/// Where variables have these values, in words.
+pub(crate) fn describe(pool: &Pool, bindings: &[(Term, Term)]) -> String {
+    let equations =
+        bindings.iter().map(|&(variable, value)| format!("{} = {}", pool.show(variable), pool.show(value)));
+    if bindings.is_empty() {
+        "for all inputs at once".to_owned()
+    } else {
+        format!("at {}", equations.format(", "))
+    }
+}

@@ -1,0 +1,215 @@
+//! The rule on answers. Only this module can make an [`Answer`].
+
+use std::fmt;
+
+use alchemist_smt::{Engine, Outcome, Solver};
+use alchemist_term::{Fun, Op, Pool, Program, Sort, Symbol, Term};
+use itertools::Itertools;
+
+use crate::spec::Valuation;
+use crate::stats::Phase;
+use crate::workspace::{Fuel, Workspace};
+use crate::{Count, grammar};
+
+/// The most symbols in a body. Sharing lets a term stand for far more than can be printed.
+pub(crate) const MAX_SIZE: usize = 5_000_000;
+/// The work that a quick engine gets on a formula that it may not suit.
+const QUICK_TRY: Fuel = 200_000;
+const WITNESS_LIMIT: Fuel = 5_000_000;
+
+/// A proved solution, or a proof that there is none.
+#[derive(Debug, Clone)]
+pub struct Answer(Option<Vec<String>>);
+
+impl Answer {
+    /// One `define-fun` for each unknown, in declaration order; `None` if the problem is infeasible.
+    pub fn definitions(&self) -> Option<&[String]> {
+        self.0.as_deref()
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0 {
+            Some(definitions) => write!(
+                out,
+                "(\n{})",
+                definitions.iter().format_with("", |line, f| f(&format_args!("{line}\n")))
+            ),
+            None => out.write_str("infeasible"),
+        }
+    }
+}
+
+pub(crate) enum Verdict {
+    Proved(Answer),
+    Refuted(Valuation),
+    /// More work might decide it.
+    OutOfFuel,
+    /// It may not be printed, or Z3 cannot decide it, for this reason.
+    Rejected(String),
+}
+
+/// Keeps Z3's solvers from one candidate to the next, as starting one costs more than most checks.
+#[derive(Default)]
+pub(crate) struct Verifier {
+    linear: Option<Solver>,
+    incremental: Option<Solver>,
+}
+
+impl Verifier {
+    /// Whether `bodies`, as they would be printed, solve the problem.
+    pub fn solution(&mut self, work: &mut Workspace, bodies: &[Term], limit: Fuel) -> Verdict {
+        let _timer = work.stats.time(Phase::Verify);
+        work.stats.add(Count::Candidates, 1);
+        let (mut lines, mut definitions) = (Vec::new(), Vec::new());
+        for position in 0..work.spec.unknowns.len() {
+            match as_printed(work, position, bodies[position], &definitions) {
+                Ok((line, meaning)) => {
+                    log::debug!("candidate {line}");
+                    lines.push(line);
+                    definitions.push((work.spec.unknowns[position], meaning));
+                }
+                Err(reason) => return Verdict::Rejected(reason),
+            }
+        }
+        let pool = &work.problem.pool;
+        let compile = |&(function, meaning): &(Fun, Term)| {
+            Program::new(pool, &pool.function(function).params, &[meaning])
+        };
+        let mut programs: Vec<Program> = definitions.iter().map(compile).collect();
+        if work.spec.variables.is_empty() {
+            match work.spec.evaluate(&mut programs, &[]) {
+                Some(true) => return Verdict::Proved(Answer(Some(lines))),
+                Some(false) => return Verdict::Refuted(Valuation::new()),
+                None => {}
+            }
+        }
+        let mut known = work.counterexamples.iter().rev();
+        if let Some(valuation) =
+            known.find(|valuation| work.spec.evaluate(&mut programs, valuation) == Some(false))
+        {
+            return Verdict::Refuted(valuation.clone());
+        }
+        let claim = work.problem.pool.inline_all(&[work.spec.formula], &definitions)[0];
+        let (violation, before) = (work.problem.pool.not(claim), work.spent());
+        match self.check(work, violation, limit) {
+            Outcome::Unsat => Verdict::Proved(Answer(Some(lines))),
+            Outcome::Sat(model) => {
+                let valuation = model.values(&work.problem.pool, &work.spec.variables);
+                work.counterexamples.push(valuation.clone());
+                Verdict::Refuted(valuation)
+            }
+            Outcome::Unknown if work.spent() - before >= limit => Verdict::OutOfFuel,
+            Outcome::Unknown => {
+                Verdict::Rejected("Z3 could not decide whether a candidate is right".to_owned())
+            }
+        }
+    }
+
+    fn check(&mut self, work: &Workspace, formula: Term, limit: Fuel) -> Outcome {
+        let (pool, smt) = (&work.problem.pool, work.smt());
+        let (slot, engine, quick_limit) = match is_plain_arithmetic(pool, formula) {
+            true => (&mut self.linear, Engine::Linear, limit),
+            false => (&mut self.incremental, Engine::Incremental, QUICK_TRY),
+        };
+        let (quick, before) = (slot.get_or_insert_with(|| smt.solver(engine)), smt.work());
+        quick.limit(quick_limit);
+        match quick.check_with(pool, formula) {
+            Outcome::Unknown if smt.work() - before < limit => check_once(work, formula, limit),
+            outcome => outcome,
+        }
+    }
+}
+
+fn check_once(work: &Workspace, formula: Term, limit: Fuel) -> Outcome {
+    let mut solver = work.smt().solver(Engine::Automatic);
+    solver.limit(limit);
+    solver.assert(&work.problem.pool, formula);
+    solver.check(&work.problem.pool, &[])
+}
+
+/// Whether `formula` is linear arithmetic without quantifiers or rounding.
+fn is_plain_arithmetic(pool: &Pool, formula: Term) -> bool {
+    let is_plain = |term| {
+        matches!(pool.sort(term), Sort::Bool | Sort::Int | Sort::Real)
+            && !matches!(pool.op(term), Op::Div | Op::Mod | Op::ToInt | Op::IsInt | Op::Forall | Op::Exists)
+    };
+    pool.subterms(&[formula]).into_iter().all(is_plain) && grammar::is_linear(pool, formula)
+}
+
+/// The `define-fun` for an unknown, and the meaning of its body as read back from that text.
+fn as_printed(
+    work: &mut Workspace,
+    position: usize,
+    body: Term,
+    earlier: &[(Fun, Term)],
+) -> Result<(String, Term), String> {
+    let problem = &mut work.problem;
+    let function = problem.pool.function(problem.unknowns[position].function).clone();
+    let name = Symbol(&function.name);
+    if problem.pool.size(body) > MAX_SIZE {
+        return Err(format!("the candidate for {name} has over {MAX_SIZE} symbols"));
+    }
+    let text = problem.pool.show(body).to_string();
+    let body =
+        problem.read_body(position, &text).map_err(|error| format!("the candidate for {name}: {error}"))?;
+    let meaning = problem.pool.inline_all(&[body], earlier)[0];
+    let pool = &problem.pool;
+    let is_foreign = |&term: &Term| match pool.op(term) {
+        Op::Var(_) => !function.params.contains(&term),
+        op => op.is_quantifier() || matches!(op, Op::Call(_)),
+    };
+    if pool.subterms(&[meaning]).iter().any(is_foreign) {
+        return Err(format!("the candidate for {name} depends on more than its parameters"));
+    }
+    match &problem.unknowns[position].grammar {
+        Some(rules) if !grammar::derives(pool, rules, body) => {
+            return Err(format!("the grammar of {name} does not derive the candidate"));
+        }
+        None if !grammar::is_in_logic(pool, problem.logic, &function, meaning) => {
+            return Err(format!("the candidate for {name} is outside the logic"));
+        }
+        _ => {}
+    }
+    let show_param = |&param: &Term| format!("({} {})", pool.show(param), pool.show_sort(pool.sort(param)));
+    let params = function.params.iter().map(show_param).join(" ");
+    Ok((format!("(define-fun {name} ({params}) {} {text})", pool.show_sort(function.sort)), meaning))
+}
+
+/// Instances of the specification that no functions satisfy together.
+pub(crate) struct Witness {
+    pub instances: Vec<Instance>,
+    /// The inputs behind them, for a person to read.
+    pub inputs: String,
+}
+
+/// A conjunct, by its position, with terms put in for some variables. The rest stay universal.
+pub(crate) struct Instance {
+    pub conjunct: usize,
+    pub bindings: Vec<(Term, Term)>,
+}
+
+/// The answer `infeasible`, if `witness` proves it. Every instance follows from the specification,
+/// and Z3 is free to choose the unknowns, so no grammar or logic can hold a solution.
+pub(crate) fn infeasible(work: &mut Workspace, witness: &Witness) -> Option<Answer> {
+    let _timer = work.stats.time(Phase::Verify);
+    let (pool, spec) = (&mut work.problem.pool, &work.spec);
+    let mut consequences = Vec::new();
+    for Instance { conjunct, bindings } in &witness.instances {
+        let is_universal = |term: &Term| pool.is_variable(*term) && spec.variables.contains(term);
+        let mentioned = pool.subterms(&bindings.iter().map(|&(_, term)| term).collect_vec());
+        let is_sound = bindings.iter().all(|(variable, _)| is_universal(variable))
+            && mentioned.iter().all(|term| !pool.is_variable(*term) || is_universal(term));
+        let instance =
+            pool.substitute(spec.conjuncts[*conjunct], bindings.iter().copied().filter(|_| is_sound));
+        let open = pool.subterms(&[instance]).into_iter().filter(|&term| pool.is_variable(term));
+        let open = open.filter(|variable| spec.variables.contains(variable)).collect_vec();
+        consequences.push(pool.quantify(Op::Forall, &open, instance));
+    }
+    let formula = pool.and(consequences);
+    matches!(check_once(work, formula, WITNESS_LIMIT), Outcome::Unsat).then(|| {
+        log::info!("no output is right {}", witness.inputs);
+        Answer(None)
+    })
+}

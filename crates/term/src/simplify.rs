@@ -1,0 +1,116 @@
+//! Rewriting to a short normal form, one node at a time and without context.
+
+use itertools::Itertools;
+
+use crate::{Args, Op, Pool, Sort, Term, Value, apply};
+
+impl Pool {
+    /// A term that means the same as `root`, with constants folded, arithmetic in normal form,
+    /// connectives flat and equal branches merged.
+    pub fn simplify(&mut self, root: Term) -> Term {
+        self.rewrite(root, |pool, term, args| match args {
+            [] => term,
+            _ => pool.simple_app(pool.op(term), args),
+        })
+    }
+
+    /// `op` applied to `args`, which are in normal form, in normal form.
+    pub fn simple_app(&mut self, op: Op, args: &[Term]) -> Term {
+        let term = self.app(op, args);
+        let sort = self.sort(term);
+        if let Some(values) = args.iter().map(|&arg| self.value(arg)).collect::<Option<Vec<_>>>()
+            && let value = apply(op, values.into_iter())
+            && value.is_specified()
+        {
+            return self.constant(value, sort);
+        }
+        match (op, args) {
+            (Op::Add | Op::Sub | Op::Mul | Op::Divide | Op::ToReal | Op::Coerce, _) => {
+                self.sum(&self.linear(term), sort)
+            }
+            (Op::Le | Op::Lt | Op::Ge | Op::Gt | Op::Eq, _) => {
+                let links: Args = args.windows(2).map(|pair| self.link(op, pair[0], pair[1])).collect();
+                self.flat_junction(Op::And, &links)
+            }
+            (Op::Distinct, _) => {
+                let equal: Args =
+                    args.iter().tuple_combinations().map(|(&a, &b)| self.link(Op::Eq, a, b)).collect();
+                let unequal: Args = equal.into_iter().map(|equation| self.negate(equation)).collect();
+                self.flat_junction(Op::And, &unequal)
+            }
+            (Op::Not, &[formula]) => self.negate(formula),
+            (Op::And | Op::Or, _) => self.flat_junction(op, args),
+            (Op::Implies, [premises @ .., conclusion]) => {
+                let cases: Args =
+                    premises.iter().map(|&premise| self.negate(premise)).chain([*conclusion]).collect();
+                self.flat_junction(Op::Or, &cases)
+            }
+            (Op::Ite, &[condition, then, otherwise]) => self.ite(condition, then, otherwise),
+            _ => term,
+        }
+    }
+
+    /// The negation of `formula`, with an inequality turned round rather than put under `not`.
+    pub fn negate(&mut self, formula: Term) -> Term {
+        match self.as_comparison(formula).and_then(|comparison| comparison.negated()) {
+            Some(opposite) => self.atom(&opposite),
+            None => self.not(formula),
+        }
+    }
+
+    fn truth(&self, formula: Term) -> Option<bool> {
+        self.value(formula).and_then(Value::as_bool)
+    }
+
+    fn link(&mut self, op: Op, left: Term, right: Term) -> Term {
+        match (self.compare(op, left, right), self.truth(left), self.truth(right)) {
+            (Some(comparison), ..) => self.atom(&comparison),
+            _ if left == right => self.bool(true),
+            (_, Some(true), _) => right,
+            (_, _, Some(true)) => left,
+            (_, Some(false), _) => self.negate(right),
+            (_, _, Some(false)) => self.negate(left),
+            _ => self.app(op, &[left, right]),
+        }
+    }
+
+    fn flat_junction(&mut self, op: Op, formulas: &[Term]) -> Term {
+        let operands = self.flatten(op, formulas);
+        if op == Op::And { self.and(operands) } else { self.or(operands) }
+    }
+
+    fn ite(&mut self, condition: Term, then: Term, otherwise: Term) -> Term {
+        if let Some(truth) = self.truth(condition) {
+            return if truth { then } else { otherwise };
+        }
+        if then == otherwise {
+            return then;
+        }
+        if let (Op::Not, &[opposite]) = (self.op(condition), self.args(condition)) {
+            return self.ite(opposite, otherwise, then);
+        }
+        for (side, other, holds) in [(then, otherwise, true), (otherwise, then, false)] {
+            let signed = |pool: &mut Pool, formula, sign| if sign { formula } else { pool.negate(formula) };
+            if self.sort(side) == Sort::Bool
+                && let Some(truth) = self.truth(side)
+            {
+                let parts = [signed(self, condition, holds == truth), other];
+                return self.flat_junction(if truth { Op::Or } else { Op::And }, &parts);
+            }
+            // Where a branch tests again only to give what the other gives, one test will do.
+            if let (Op::Ite, &[inner, first, second]) = (self.op(side), self.args(side))
+                && (first == other || second == other)
+            {
+                let (rest, inner_holds) = if second == other { (first, true) } else { (second, false) };
+                let parts = [signed(self, condition, holds == inner_holds), inner];
+                let merged = self.flat_junction(if inner_holds { Op::And } else { Op::Or }, &parts);
+                return if inner_holds {
+                    self.ite(merged, rest, other)
+                } else {
+                    self.ite(merged, other, rest)
+                };
+            }
+        }
+        self.app(Op::Ite, &[condition, then, otherwise])
+    }
+}
