@@ -22,10 +22,12 @@ pub(crate) fn learn(table: &Table, rows: &FixedBitSet, cover: &[Part], limit: us
     let (mut rows, mut parts) = (rows.clone(), cover.to_vec());
     let (mut rules, mut size) = (Vec::new(), 0);
     while parts.len() > 1 {
-        // A complete rule settles its label for good, and taking the cheapest first leaves the
-        // dearest for the end, where it needs no test.
-        let complete = parts.iter().filter_map(|part| complete_rule(table, part, &rows));
-        let rule = complete.min_by_key(|rule| rule.size).or_else(|| {
+        // A complete rule settles its label for good. Taking the cheapest would favour the labels
+        // with too few samples, and reorder the list in every round, so only one literal jumps the queue.
+        let plain = parts.iter().filter(|part| has_one_literal_rule(table, part, &rows));
+        let plain = plain.filter_map(|part| complete_rule(table, part, &rows)).min_by_key(|rule| rule.size);
+        let complete = plain.or_else(|| parts.iter().find_map(|part| complete_rule(table, part, &rows)));
+        let rule = complete.or_else(|| {
             let worth = |rule: &Rule| rule.taken as f64 / (rule.size + table.labels[rule.label].size) as f64;
             let partial = parts.iter().filter_map(|part| partial_rule(table, part, &rows));
             partial.max_by(|a, b| worth(a).total_cmp(&worth(b)))
@@ -63,6 +65,14 @@ fn wrong_rows(table: &Table, label: usize, rows: &FixedBitSet) -> FixedBitSet {
     let mut wrong = rows.clone();
     wrong.difference_with(&table.labels[label].rows);
     wrong
+}
+
+fn has_one_literal_rule(table: &Table, part: &Part, rows: &FixedBitSet) -> bool {
+    let wrong = wrong_rows(table, part.label, rows);
+    table.labels[part.label].guards.iter().map(|&guard| &table.guards[guard].rows).any(|holds| {
+        part.rows.is_subset(holds) && wrong.is_disjoint(holds)
+            || part.rows.is_disjoint(holds) && wrong.is_subset(holds)
+    })
 }
 
 /// A short test that takes all of `part` and no row where its label is wrong, if there is one.

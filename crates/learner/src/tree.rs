@@ -87,6 +87,10 @@ fn split(
     outside.difference_with(&inside);
     let labels = || cover.iter().map(|part| part.label);
     let (inner, outer) = (table.cover(labels(), &inside)?, table.cover(labels(), &outside)?);
+    // A test that leaves most labels on both sides starts an exponential tree, which no list loses to.
+    if limit < usize::MAX / 2 && inner.len() + outer.len() > cover.len() + (cover.len() / 2).max(4) {
+        return None;
+    }
     let left = limit.checked_sub(1 + table.guards[guard].size)?;
     let then = grow(table, &inside, &inner, left.checked_sub(least_size(table, &outer))?, choose)?;
     let otherwise = grow(table, &outside, &outer, left - table.size(&then), choose)?;

@@ -24,8 +24,8 @@ impl Plan {
         match self {
             Plan::Guided => vec![
                 ("guided", guided::start, 0),
-                ("template", guided::template::start, 2_000 * MS),
-                ("refutation", refute::start, 2_100 * MS),
+                ("template", guided::template::start, 200_000 * MS),
+                ("refutation", refute::start, 210_000 * MS),
             ],
         }
     }

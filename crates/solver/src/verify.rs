@@ -63,8 +63,9 @@ impl Verifier {
         let _timer = work.stats.time(Phase::Verify);
         work.stats.add(Count::Candidates, 1);
         let (mut lines, mut definitions) = (Vec::new(), Vec::new());
-        for position in 0..work.spec.unknowns.len() {
-            match as_printed(work, position, bodies[position], &definitions) {
+        assert_eq!(bodies.len(), work.spec.unknowns.len(), "a candidate defines every unknown");
+        for (position, &body) in bodies.iter().enumerate() {
+            match as_printed(work, position, body, &definitions) {
                 Ok((line, meaning)) => {
                     log::debug!("candidate {line}");
                     lines.push(line);

@@ -92,7 +92,8 @@ impl Pool {
         }
         let plain = self.plain_sum(form, sort);
         let common = form.content().gcd(&form.constant);
-        if common.is_one() || form.terms().len() < 2 {
+        let is_at_hand = common.is_integer() || form.terms().iter().any(|(_, factor)| factor.abs() == common);
+        if common.is_one() || !is_at_hand || form.terms().len() < 2 {
             return plain;
         }
         let factors =

@@ -41,6 +41,7 @@ impl GuidedLesson {
             cases: None,
             suspected: FxHashSet::default(),
         };
+        lesson.learner.cancel_on(work.budget.ended.clone());
         let samples = lesson.teacher.first_samples(work, oracle);
         lesson.teach(work, samples);
         Box::new(lesson)
@@ -53,10 +54,12 @@ impl GuidedLesson {
     }
 
     fn learn(&mut self, work: &mut Workspace, oracle: &Oracle) {
-        let (_timer, planes) = (work.stats.time(Phase::Learn), self.learner.plane_count());
+        let (_timer, planes, effort) =
+            (work.stats.time(Phase::Learn), self.learner.plane_count(), self.learner.work());
         self.hypothesis = self.learner.hypothesis(&Guide { teacher: &self.teacher, region: &oracle.region });
         work.stats.add(Count::Rounds, 1);
-        work.stats.add(Count::Planes, self.learner.plane_count() - planes);
+        work.stats.add(Count::Planes, self.learner.plane_count().saturating_sub(planes));
+        work.charge((self.learner.work() - effort) / 50);
         work.charge(self.learner.samples().len() * self.hypothesis.size(&|_| 1, &|_| 1) / 8);
     }
 
@@ -98,6 +101,7 @@ impl Lesson for GuidedLesson {
             self.teach(work, samples);
             return Round::Going;
         }
+
         // Each learnt guard has a sample that needs it, but a feature comes as it was written.
         let has_features = oracle.region.coordinates.len() > oracle.region.arity;
         Round::Body(if has_features { shrink(work, &oracle.relation.params, body) } else { body })

@@ -16,6 +16,7 @@ const RANDOM_POINTS: usize = 12;
 const MOVED_INPUTS: usize = 3;
 /// How many of a round's counterexamples the next round probes around.
 const FOLLOWED: usize = 8;
+
 /// Z3's points are often packed so tightly that no integer fits between two inputs.
 const SPREAD: i64 = 8;
 
@@ -24,9 +25,12 @@ pub(super) struct GuidedTeacher {
     /// The leaves that have been suggested.
     pub leaves: Vec<Plane>,
     known_leaves: FxHashSet<Plane>,
+    /// The leaves whose guards have been crossed.
+    crossed: FxHashSet<Plane>,
+    /// The inputs of the samples that have been given out.
     tried: FxHashSet<Vec<Number>>,
-    /// Recent counterexamples, each with a leaf that is right there.
-    frontier: Vec<(Vec<Number>, Plane)>,
+    /// Recent counterexamples.
+    frontier: Vec<Vec<Number>>,
 }
 
 /// The teacher's hints, as the learner sees them.
@@ -67,10 +71,11 @@ impl GuidedTeacher {
         oracle: &mut Oracle,
         hypothesis: &Hypothesis,
     ) -> Vec<Sample> {
-        let mut frontier = std::mem::take(&mut self.frontier);
-        work.rng.shuffle(&mut frontier);
-        let crossing = |(point, leaf): &(Vec<Number>, Plane)| crossings(work, oracle, point, leaf);
-        let probes = frontier.iter().take(FOLLOWED).flat_map(crossing).collect();
+        let mut bases = std::mem::take(&mut self.frontier);
+        work.rng.shuffle(&mut bases);
+        let cross =
+            |point: &Vec<Number>| crossings(work, oracle, point, hypothesis.leaf(|guard| guard.holds(point)));
+        let probes = bases.iter().take(FOLLOWED).flat_map(cross).collect();
         self.explore(work, oracle, probes, Some(hypothesis))
     }
 
@@ -82,12 +87,7 @@ impl GuidedTeacher {
         hypothesis: &Hypothesis,
         inputs: &[Number],
     ) -> Vec<Sample> {
-        let spread = inputs.iter().enumerate().map(|(position, input)| {
-            Some(input * Number::from(SPREAD))
-                .filter(|far| oracle.admits(position, far))
-                .unwrap_or(input.clone())
-        });
-        let probes = vec![spread.collect(), inputs.to_vec()];
+        let probes = vec![spread(oracle, inputs), inputs.to_vec()];
         self.tried.remove(inputs);
         self.explore(work, oracle, probes, Some(hypothesis))
     }
@@ -108,18 +108,19 @@ impl GuidedTeacher {
             next += 1;
             let found = (!self.tried.contains(&inputs)).then(|| oracle.sample(work, &inputs)).flatten();
             let Some((sample, leaves)) = found else { continue };
-            self.tried.insert(inputs);
             let is_wrong = hypothesis.is_some_and(|guess| !sample.outputs.contains(&guess.at(&sample.point)));
-            if is_wrong && let Some(leaf) = leaves.first() {
-                self.frontier.push((sample.point.clone(), leaf.clone()));
+            if is_wrong {
+                self.frontier.push(sample.point.clone());
             }
-            for leaf in leaves {
-                if !self.known_leaves.contains(&leaf) {
-                    probes.extend(crossings(work, oracle, &sample.point, &leaf));
-                    self.suggest(leaf);
-                }
+            // Where two leaves tie, a crossing does not tell which of their guards is needed.
+            if let [leaf] = &leaves[..]
+                && self.crossed.insert(leaf.clone())
+            {
+                probes.extend(crossings(work, oracle, &sample.point, leaf));
             }
+            leaves.into_iter().for_each(|leaf| self.suggest(leaf));
             if is_wrong || hypothesis.is_none() || next > given {
+                self.tried.insert(inputs);
                 samples.push(sample);
             }
         }
@@ -127,10 +128,19 @@ impl GuidedTeacher {
     }
 
     fn suggest(&mut self, leaf: Plane) {
-        if self.known_leaves.insert(leaf.clone()) {
+        if !self.known_leaves.contains(&leaf) {
+            self.known_leaves.insert(leaf.clone());
             self.leaves.push(leaf);
         }
     }
+}
+
+/// `inputs`, farther from the origin.
+fn spread(oracle: &Oracle, inputs: &[Number]) -> Vec<Number> {
+    let scale = |(position, input): (usize, &Number)| {
+        Some(input * Number::from(SPREAD)).filter(|far| oracle.admits(position, far)).unwrap_or(input.clone())
+    };
+    inputs.iter().enumerate().map(scale).collect()
 }
 
 /// For each guard of `leaf`, the nearest inputs to `point` that change its truth, one input at a time.

@@ -8,19 +8,24 @@ mod oracle;
 mod outputs;
 mod region;
 mod relation;
+mod sweep;
 
-use alchemist_smt::{Engine, Outcome, Solver};
-use alchemist_term::{Fun, Number, Term};
+use alchemist_term::{Number, Term};
 
 pub(crate) use oracle::Oracle;
 pub(crate) use region::Region;
 pub(crate) use relation::{Relation, coordinates, isolate};
+
+use sweep::Sweep;
 
 use crate::guided::Remainder;
 use crate::refute;
 use crate::spec::Valuation;
 use crate::strategy::{Step, Strategy};
 use crate::workspace::Workspace;
+
+/// The first refutation often only shows where the specification applies at all.
+const SWEEP_AFTER: usize = 2;
 
 /// A teacher and a learner at work on one function.
 pub(crate) trait Lesson {
@@ -49,10 +54,10 @@ pub(crate) struct Pointwise {
 }
 
 struct Current {
-    function: Fun,
     oracle: Oracle,
     lesson: Box<dyn Lesson>,
-    solver: Option<Solver>,
+    sweep: Sweep,
+    refutations: usize,
 }
 
 impl Pointwise {
@@ -70,7 +75,7 @@ impl Pointwise {
                 let relation = Relation::new(work, &self.remainder, function)?;
                 let mut oracle = Oracle::new(work, relation)?;
                 let lesson = (self.start_lesson)(work, &mut oracle);
-                empty.insert(Current { function, oracle, lesson, solver: None })
+                empty.insert(Current { oracle, lesson, sweep: Sweep::default(), refutations: 0 })
             }
         };
         if let Some(inputs) = current.oracle.impossible.take() {
@@ -81,14 +86,17 @@ impl Pointwise {
         let Round::Body(body) = current.lesson.round(work, &mut current.oracle) else {
             return Ok(Step::Searching);
         };
-        // The verifier checks the last function, so that no proof is made twice.
-        if self.remainder.open.len() == 1 {
+        // Most first bodies are right, so the last function's goes straight to the verifier.
+        let is_last = self.remainder.open.len() == 1;
+        if (!is_last || current.refutations >= SWEEP_AFTER) && current.finds_fault(work, body) {
+            return Ok(Step::Searching);
+        }
+        if is_last {
             return self.remainder.candidate(work, &[(function, body)]).map(Step::Candidate);
         }
-        if current.is_right(work, body)? {
-            self.remainder.define(work, function, body);
-            self.current = None;
-        }
+        self.remainder.define(work, function, body);
+        self.current = None;
+
         Ok(Step::Searching)
     }
 }
@@ -107,9 +115,10 @@ impl Strategy for Pointwise {
     }
 
     fn refuted(&mut self, work: &mut Workspace, valuation: &Valuation) {
-        let is_news = self.current.as_mut().is_some_and(|Current { oracle, lesson, .. }| {
-            let points = oracle.relation.points(valuation);
-            points.iter().filter(|inputs| lesson.suspect(work, oracle, inputs)).count() > 0
+        let is_news = self.current.as_mut().is_some_and(|current| {
+            current.refutations += 1;
+            let points = current.oracle.relation.points(valuation);
+            current.suspect(work, &points)
         });
         if !is_news {
             self.stuck_at = Some(valuation.clone());
@@ -118,23 +127,14 @@ impl Strategy for Pointwise {
 }
 
 impl Current {
-    /// Whether `body` meets the relation. If not, the lesson is told where.
-    fn is_right(&mut self, work: &mut Workspace, body: Term) -> Result<bool, String> {
-        let (smt, pool, relation) = (work.smt(), &mut work.problem.pool, &self.oracle.relation);
-        let claim = pool.substitute(relation.formula, [(relation.output, body)]);
-        let violation = pool.not(claim);
-        let solver = self.solver.get_or_insert_with(|| smt.solver(Engine::Incremental));
-        solver.limit(relation::Z3_WORK);
-        let inputs = match solver.check_with(pool, violation) {
-            Outcome::Unsat => return Ok(true),
-            Outcome::Sat(model) => relation::coordinates(&model.values(pool, &relation.params)),
-            Outcome::Unknown => None,
-        };
-        match inputs.is_some_and(|inputs| self.lesson.suspect(work, &mut self.oracle, &inputs)) {
-            true => Ok(false),
-            false => {
-                Err(format!("could not learn {} by itself", work.problem.pool.function(self.function).name))
-            }
-        }
+    /// Whether Z3 finds `body` wrong in a way that the lesson can learn from.
+    fn finds_fault(&mut self, work: &mut Workspace, body: Term) -> bool {
+        let faults = self.sweep.faults(work, &self.oracle.relation, body);
+
+        self.suspect(work, &faults)
+    }
+
+    fn suspect(&mut self, work: &mut Workspace, points: &[Vec<Number>]) -> bool {
+        points.iter().filter(|inputs| self.lesson.suspect(work, &mut self.oracle, inputs)).count() > 0
     }
 }
