@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -45,6 +46,14 @@ pub struct Solve {
     #[arg(long, value_enum, default_value_t = Strategy::Guided)]
     pub strategy: Strategy,
 
+    /// The most threads to search on [default: one a core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// The most memory for the search, such as 500M or 2G; a bare number is in MiB
+    #[arg(long, value_name = "SIZE", default_value = "4G", value_parser = bytes)]
+    pub memory: usize,
+
     /// Print counts, and the time in each phase, to standard error
     #[arg(long)]
     pub stats: bool,
@@ -70,6 +79,19 @@ impl From<Strategy> for Plan {
 
 fn version() -> String {
     format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), alchemist_solver::z3_version())
+}
+
+fn bytes(text: &str) -> Result<usize, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let scale = match unit.to_ascii_lowercase().as_str() {
+        "" | "m" | "mb" | "mib" => Some(1 << 20),
+        "g" | "gb" | "gib" => Some(1 << 30),
+        _ => None,
+    };
+    let size = number.trim().parse::<f64>().ok().zip(scale).map(|(count, scale)| count * f64::from(scale));
+    size.filter(|&size| size >= f64::from(64 << 20))
+        .map(|size| size as usize)
+        .ok_or("expected 64M or more, such as 500M or 2G")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

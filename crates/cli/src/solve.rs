@@ -25,7 +25,8 @@ pub fn run(arguments: &Solve, start: Instant) -> Result<(), String> {
         return Err(format!("error: {name} has no (check-synth), so there is nothing to answer"));
     }
     let deadline = arguments.timeout.and_then(|limit| start.checked_add(limit));
-    let options = Options { plan: arguments.strategy.into(), deadline, seed: arguments.seed };
+    let &Solve { strategy, seed, jobs, memory, .. } = arguments;
+    let options = Options { plan: strategy.into(), deadline, seed, jobs, memory };
     // Dropping the solver would wait for its threads to tidy up.
     let mut solver = ManuallyDrop::new(Solver::new(options));
     for problem in problems {

@@ -17,6 +17,12 @@ pub fn version() -> String {
     format!("{major}.{minor}.{build}")
 }
 
+/// About how many bytes Z3 holds, over all contexts.
+pub fn memory_in_use() -> usize {
+    // Its threads report what they free at different times, so the sum can dip below zero.
+    usize::try_from(z3!(Z3_get_estimated_alloc_size()) as i64).unwrap_or(0)
+}
+
 struct Owner {
     raw: Z3_context,
     interrupted: AtomicBool,
@@ -58,7 +64,7 @@ impl Context {
     }
 }
 
-/// Stops a context for good.
+/// Stops a context's work.
 #[derive(Clone)]
 pub struct Interrupter(Arc<Owner>);
 
@@ -67,6 +73,11 @@ impl Interrupter {
     /// just as a check starts, so repeat this until the thread that uses the context has stopped.
     pub fn interrupt(&self) {
         self.0.interrupted.store(true, Ordering::Relaxed);
+        self.end_check();
+    }
+
+    /// Ends the running check, if there is one, and no later one.
+    pub fn end_check(&self) {
         z3!(Z3_interrupt(self.0.raw));
     }
 }

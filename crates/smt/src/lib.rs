@@ -31,5 +31,5 @@ mod read;
 mod solver;
 mod write;
 
-pub use context::{Context, Interrupter, Smt, version};
+pub use context::{Context, Interrupter, Smt, memory_in_use, version};
 pub use solver::{Engine, Model, Outcome, Solver};

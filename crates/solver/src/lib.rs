@@ -15,6 +15,7 @@
 mod budget;
 mod grammar;
 mod guided;
+mod plan;
 mod pointwise;
 mod random;
 mod refute;
@@ -28,7 +29,7 @@ mod verify;
 mod workspace;
 
 pub use alchemist_smt::version as z3_version;
-pub use schedule::Plan;
+pub use plan::Plan;
 pub use solver::{Options, Response, Solver};
 pub use stats::{Count, Stats};
 pub use verify::Answer;

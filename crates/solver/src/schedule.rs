@@ -1,77 +1,101 @@
-//! Which strategies run, and the counterexample loop that they take turns in.
+//! The counterexample loop, and how strategies take turns in it.
+//!
+//! Threads take strategies from one queue. Each runs one at a time, except the last thread, which
+//! admits all that are left, one after another, and shares itself among them.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
 
 use alchemist_term::Term;
+use itertools::Itertools;
 
-use crate::strategy::{Start, Step, Strategy};
+use crate::Answer;
+use crate::plan::Entry;
+use crate::strategy::{Step, Strategy};
 use crate::verify::{self, Verdict, Verifier};
 use crate::workspace::{Fuel, Workspace};
-use crate::{Answer, Response, guided, refute};
-
-/// A choice of strategies.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Plan {
-    /// The Alchemist loop, with leaves and guards from the specification's own terms too.
-    #[default]
-    Guided,
-}
 
 /// About a millisecond of work.
 const MS: Fuel = 10_000;
+/// The work that a sharing thread does between admitting one strategy and the next.
+const SLICE: Fuel = 30 * MS;
 
-impl Plan {
-    /// Each strategy's name, its start, and how much work the first may do before it joins in.
-    fn strategies(self) -> Vec<(&'static str, Start, Fuel)> {
-        match self {
-            Plan::Guided => vec![
-                ("guided", guided::start, 0),
-                ("template", guided::template::start, 200_000 * MS),
-                ("refutation", refute::start, 210_000 * MS),
-            ],
-        }
+/// The strategies that no thread has taken, and why those that have ended did.
+pub(crate) struct Queue {
+    waiting: Mutex<VecDeque<(usize, Entry)>>,
+    reasons: Mutex<Vec<(usize, String)>>,
+}
+
+impl Queue {
+    pub fn new(entries: Vec<Entry>) -> Queue {
+        Queue { waiting: Mutex::new(entries.into_iter().enumerate().collect()), reasons: Mutex::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.waiting.lock().expect("no holder of the lock panics").len()
+    }
+
+    /// Why the likeliest strategy failed.
+    pub fn reason(&self) -> Option<String> {
+        self.reasons
+            .lock()
+            .expect("no holder of the lock panics")
+            .iter()
+            .min()
+            .map(|(_, reason)| reason.clone())
+    }
+
+    fn pop(&self) -> Option<(usize, Entry)> {
+        self.waiting.lock().expect("no holder of the lock panics").pop_front()
     }
 }
 
 /// One strategy's place in the schedule.
 struct Turn {
-    name: &'static str,
-    start: Start,
+    rank: usize,
+    entry: Entry,
     strategy: Option<Box<dyn Strategy>>,
-    /// Its delay and its work so far. Whoever has least goes next.
-    spent: Fuel,
+    /// Its work so far, at its price. Whoever has least goes next.
+    bill: Fuel,
     /// A candidate that Z3 has not decided within `proof_limit`, which doubles each time.
     pending: Option<Vec<Term>>,
     proof_limit: Fuel,
 }
 
-pub(crate) fn run(work: &mut Workspace, plan: Plan) -> Response {
-    let new_turn = |(name, start, spent)| Turn {
-        name,
-        start,
-        strategy: None,
-        spent,
-        pending: None,
-        proof_limit: 5_000 * MS,
-    };
-    let mut turns: Vec<Turn> = plan.strategies().into_iter().map(new_turn).collect();
-    let (mut verifier, mut first_reason) = (Verifier::default(), None);
-    while let Some(next) =
-        (0..turns.len()).min_by_key(|&at| turns[at].spent).filter(|_| !work.budget.is_spent())
-    {
+/// Runs strategies from `queue` until one has an answer, none is left, or the budget is spent.
+pub(crate) fn run(work: &mut Workspace, queue: &Queue, shares: bool) -> Option<Answer> {
+    let (mut turns, mut verifier, mut next_admission) = (Vec::<Turn>::new(), Verifier::default(), 0);
+    while !work.budget.is_spent() {
+        if (turns.is_empty() || shares && work.spent() >= next_admission)
+            && let Some((rank, entry)) = queue.pop()
+        {
+            let bill = turns.iter().map(|turn| turn.bill).min().unwrap_or(0);
+            let proof_limit = if shares && rank > 0 { 200 * MS } else { 5_000 * MS };
+            turns.push(Turn { rank, entry, strategy: None, bill, pending: None, proof_limit });
+            next_admission = work.spent() + SLICE;
+        }
+        let next = turns.iter().position_min_by_key(|turn| turn.bill)?;
         let (turn, before) = (&mut turns[next], work.spent());
         match turn.take(work, &mut verifier) {
             Ok(Some(answer)) => {
-                log::info!("answered by {}", turn.name);
-                return Response::Answer(answer);
+                log::info!("answered by {}", turn.entry.name);
+                // Freeing what the strategies hold can take longer than finding the answer did.
+                work.leftovers.extend(turns.into_iter().filter_map(|turn| turn.strategy));
+                return Some(answer);
             }
-            Ok(None) => turn.spent += 1 + work.spent() - before,
+            Ok(None) => {
+                work.charge(1);
+                turn.bill += (work.spent() - before) * turn.entry.price;
+            }
             Err(reason) => {
-                log::info!("{} gave up: {reason}", turn.name);
-                first_reason.get_or_insert(reason);
+                log::info!("{} gave up: {reason}", turn.entry.name);
+                queue.reasons.lock().expect("no holder of the lock panics").push((turn.rank, reason));
+                next_admission = if turn.strategy.is_none() { 0 } else { next_admission };
                 turns.remove(next);
             }
         }
     }
-    Response::Fail(first_reason.unwrap_or_default())
+    None
 }
 
 impl Turn {
@@ -79,7 +103,7 @@ impl Turn {
     fn take(&mut self, work: &mut Workspace, verifier: &mut Verifier) -> Result<Option<Answer>, String> {
         let strategy = match &mut self.strategy {
             Some(strategy) => strategy,
-            empty => empty.insert((self.start)(work)?),
+            empty => empty.insert((self.entry.start)(work)?),
         };
         let bodies = match self.pending.take().map_or_else(|| strategy.step(work), Step::Candidate) {
             Step::Searching => return Ok(None),

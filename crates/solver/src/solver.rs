@@ -1,7 +1,9 @@
-//! The entry point: starts the search on a thread of its own, and watches the clock.
+//! The entry point: starts the search on threads of its own, and watches the clock.
 
 use std::fmt;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -9,15 +11,18 @@ use alchemist_parser::Problem;
 use alchemist_smt::Context;
 
 use crate::budget::Budget;
+use crate::schedule::Queue;
 use crate::workspace::Workspace;
 use crate::{Answer, Plan, Stats, schedule};
 
 /// Room for recursion over terms at the parser's limit of nesting. Untouched pages cost nothing.
 const STACK_BYTES: usize = 512 << 20;
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
+/// How long the first thread runs alone, so that an easy problem pays nothing for the others.
+const HEAD_START: Duration = Duration::from_millis(15);
 
 /// How to solve.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Options {
     /// The strategies to use.
     pub plan: Plan,
@@ -25,6 +30,22 @@ pub struct Options {
     pub deadline: Option<Instant>,
     /// The seed of all random choices.
     pub seed: u64,
+    /// The most threads to search on; `None` for one a core. With one, a run can be repeated exactly.
+    pub jobs: Option<NonZeroUsize>,
+    /// About the most bytes that the search may hold.
+    pub memory: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            plan: Plan::default(),
+            deadline: None,
+            seed: 0,
+            jobs: None,
+            memory: (4u64 << 30).try_into().unwrap_or(usize::MAX),
+        }
+    }
 }
 
 /// The response to one `check-synth`. It prints as SyGuS-IF 2.1 says.
@@ -57,7 +78,7 @@ pub struct Solver {
 impl Solver {
     /// A solver that has done nothing.
     pub fn new(options: Options) -> Solver {
-        Solver { options, stats: Stats::default(), budget: Budget::default(), workers: Vec::new() }
+        Solver { stats: Stats::default(), budget: Budget::new(options.memory), options, workers: Vec::new() }
     }
 
     /// Counts and times over all problems so far.
@@ -66,48 +87,77 @@ impl Solver {
     }
 
     /// Searches until there is an answer, no strategy is left, or the deadline has passed. Calls
-    /// `progress` about ten times a second.
-    pub fn solve(&mut self, problem: Problem, mut progress: impl FnMut(&Stats)) -> Response {
-        let time_left =
-            |options: &Options| options.deadline.map(|end| end.saturating_duration_since(Instant::now()));
-        let timed_out = || Response::Fail("the time limit was reached".to_owned());
-        if time_left(&self.options) == Some(Duration::ZERO) {
-            return timed_out();
-        }
-        self.join_workers();
-        let responses = match self.start(problem) {
-            Ok(responses) => responses,
-            Err(error) => return Response::Fail(format!("cannot start a thread: {error}")),
-        };
-        let response = loop {
-            match responses
-                .recv_timeout(time_left(&self.options).unwrap_or(Duration::MAX).min(PROGRESS_INTERVAL))
-            {
-                Ok(response) => break response,
-                Err(RecvTimeoutError::Disconnected) => break Response::Fail("an internal error".to_owned()),
-                Err(_) if time_left(&self.options) == Some(Duration::ZERO) => break timed_out(),
-                Err(_) => progress(&self.stats),
-            }
-        };
+    /// `progress` some twenty times a second.
+    pub fn solve(&mut self, problem: Problem, progress: impl FnMut(&Stats)) -> Response {
+        let response = self.supervise(problem, progress);
         self.budget.end();
-        response
+        response.map_or_else(Response::Fail, Response::Answer)
     }
 
-    fn start(&mut self, problem: Problem) -> std::io::Result<mpsc::Receiver<Response>> {
+    fn supervise(&mut self, problem: Problem, mut progress: impl FnMut(&Stats)) -> Result<Answer, String> {
+        self.time_left()?;
+        self.join_workers();
+        let queue = Arc::new(Queue::new(self.options.plan.entries()));
+        let (report, answers) = mpsc::channel();
+        let is_alone = self.options.jobs == Some(NonZeroUsize::MIN);
+        let mut spare = (!is_alone).then(|| (problem.clone(), report.clone()));
         let pool = &problem.pool;
         let needs_z3 = pool.subterms(&problem.constraints).into_iter().any(|term| pool.is_variable(term));
-        let ((respond, responses), (supply, supplied)) = (mpsc::channel(), mpsc::channel());
-        let (options, budget, stats) = (self.options.clone(), self.budget.clone(), self.stats.clone());
-        self.workers.push(thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            let mut work = Workspace::new(problem, options.seed, budget, stats, supplied);
-            // Nobody listens after the deadline.
-            let _ = respond.send(schedule::run(&mut work, options.plan));
-        })?);
+        let (started, supply) = (Instant::now(), self.spawn(problem, &queue, is_alone, report)?);
         // On an easy problem, making Z3's context takes longer than finding the answer.
-        if needs_z3 {
-            let _ = supply.send(Context::new());
+        let _ = needs_z3.then(|| supply.send(Context::new()));
+        drop(supply);
+        loop {
+            let pause = if spare.is_some() {
+                HEAD_START.saturating_sub(started.elapsed())
+            } else {
+                PROGRESS_INTERVAL
+            };
+            match answers.recv_timeout(self.time_left()?.min(pause)) {
+                Ok(answer) => return Ok(answer),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(queue.reason().unwrap_or("an internal error".into()));
+                }
+                Err(RecvTimeoutError::Timeout) => progress(&self.stats),
+            }
+            self.budget.enforce_memory();
+            if let Some((problem, report)) = spare.take() {
+                let cores =
+                    self.options.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
+                // Even one core gets a second thread: the first does not share itself.
+                let more = (cores - 1).max(1).min(queue.len());
+                for thread in 1..=more {
+                    self.spawn(problem.clone(), &queue, thread == more, report.clone())?;
+                }
+            }
         }
-        Ok(responses)
+    }
+
+    fn time_left(&self) -> Result<Duration, String> {
+        let left =
+            self.options.deadline.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()));
+        if left.is_zero() { Err("the time limit was reached".to_owned()) } else { Ok(left) }
+    }
+
+    /// Starts a thread on `queue`. It waits for a Z3 context until the result is dropped.
+    fn spawn(
+        &mut self,
+        problem: Problem,
+        queue: &Arc<Queue>,
+        shares: bool,
+        report: Sender<Answer>,
+    ) -> Result<Sender<Context>, String> {
+        let (supply, supplied) = mpsc::channel();
+        let (seed, budget, stats, queue) =
+            (self.options.seed, self.budget.clone(), self.stats.clone(), queue.clone());
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            let mut work = Workspace::new(problem, seed, budget, stats, supplied);
+            // Nobody listens after the first answer or the deadline.
+            let _ = schedule::run(&mut work, &queue, shares).map(|answer| report.send(answer));
+            drop(report);
+        });
+        self.workers.push(worker.map_err(|error| format!("cannot start a thread: {error}"))?);
+        Ok(supply)
     }
 
     fn join_workers(&mut self) {
@@ -117,7 +167,7 @@ impl Solver {
                 thread::sleep(Duration::from_micros(200));
             }
         }
-        self.budget = Budget::default();
+        self.budget = Budget::new(self.options.memory);
     }
 }
 

@@ -13,6 +13,7 @@ use crate::budget::Budget;
 use crate::grammar::Speller;
 use crate::spec::{Spec, Valuation};
 use crate::stats::Phase;
+use crate::strategy::Strategy;
 
 /// Work, counted rather than timed so that a run can be repeated. One unit is one of Z3's, which
 /// is about a tenth of a microsecond.
@@ -27,6 +28,8 @@ pub(crate) struct Workspace {
     pub rng: fastrand::Rng,
     pub budget: Budget,
     pub stats: Stats,
+    /// Strategies that are done with, to be dropped after the answer has gone out.
+    pub leftovers: Vec<Box<dyn Strategy>>,
     smt: OnceCell<Smt>,
     supplied: Receiver<Context>,
     spellers: FxHashMap<usize, Speller>,
@@ -49,6 +52,7 @@ impl Workspace {
             rng: fastrand::Rng::with_seed(seed),
             budget,
             stats,
+            leftovers: Vec::new(),
             smt: OnceCell::new(),
             supplied,
             spellers: FxHashMap::default(),

@@ -1,0 +1,34 @@
+//! Which strategies run on a problem, likeliest first.
+
+use crate::strategy::Start;
+use crate::{guided, refute};
+
+/// A choice of strategies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Plan {
+    /// The Alchemist loop, with leaves and guards from the specification's own terms too.
+    #[default]
+    Guided,
+}
+
+/// A strategy's line in a plan.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub name: &'static str,
+    pub start: Start,
+    /// What its work counts for where it shares a thread: a long shot pays more, and so gets less.
+    pub price: u64,
+}
+
+const GUIDED: Entry = Entry { name: "guided", start: guided::start, price: 1 };
+const TEMPLATE: Entry = Entry { name: "template", start: guided::template::start, price: 4 };
+const REFUTATION: Entry = Entry { name: "refutation", start: refute::start, price: 8 };
+
+impl Plan {
+    /// A strategy that does not suit the problem declines at once, and the next takes its place.
+    pub(crate) fn entries(self) -> Vec<Entry> {
+        match self {
+            Plan::Guided => vec![GUIDED, TEMPLATE, REFUTATION],
+        }
+    }
+}
