@@ -17,3 +17,5 @@ fi
 
 export Z3_NO_PKG_CONFIG=1
 export Z3_LIBRARY_PATH_OVERRIDE=$z3_home/z3/lib
+# The program records this folder itself, but the libraries' tests do not.
+export LD_LIBRARY_PATH=$Z3_LIBRARY_PATH_OVERRIDE${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}

@@ -1,0 +1,15 @@
+; expect: solution
+; Three functions are only determined together.
+(set-logic LIA)
+(synth-fun low ((a Int) (b Int) (c Int)) Int)
+(synth-fun mid ((a Int) (b Int) (c Int)) Int)
+(synth-fun top ((a Int) (b Int) (c Int)) Int)
+(declare-var a Int)
+(declare-var b Int)
+(declare-var c Int)
+(define-fun among ((v Int)) Bool (or (= v a) (= v b) (= v c)))
+(constraint (<= (low a b c) (mid a b c) (top a b c)))
+(constraint (and (among (low a b c)) (among (top a b c))))
+(constraint (and (<= (low a b c) a (top a b c)) (<= (low a b c) b (top a b c)) (<= (low a b c) c (top a b c))))
+(constraint (= (+ (low a b c) (mid a b c) (top a b c)) (+ a b c)))
+(check-synth)
