@@ -12,16 +12,18 @@ pub(crate) struct Effort {
     pub rng: Rng,
     /// Roughly the multiplications made so far.
     pub work: usize,
+    /// The work at which to give up.
+    pub limit: usize,
     pub cancel: Arc<AtomicBool>,
 }
 
 impl Effort {
     pub fn new() -> Effort {
-        Effort { rng: Rng::with_seed(0), work: 0, cancel: Arc::default() }
+        Effort { rng: Rng::with_seed(0), work: 0, limit: usize::MAX, cancel: Arc::default() }
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.cancel.load(Ordering::Relaxed)
+        self.work > self.limit || self.cancel.load(Ordering::Relaxed)
     }
 
     /// At most `count` of `rows`, in random order.

@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::cloud::Cloud;
 use crate::effort::Effort;
-use crate::planes::Leaf;
+use crate::planes::{Leaf, Leftovers};
 use crate::{Column, Decision, Guard, Hints, Hypothesis, Label, Plane, Sample, Space, Table, Teacher};
 use crate::{guards, planes, size, tree};
 
@@ -30,6 +30,7 @@ pub struct Learner {
     learnt: Vec<Leaf>,
     memory: guards::Memory,
     effort: Effort,
+    leftovers: Leftovers,
 }
 
 impl Learner {
@@ -37,13 +38,35 @@ impl Learner {
     pub fn new(space: Space) -> Learner {
         let (planes, guards, table, guarded, learnt, memory) = Default::default();
         let (cloud, effort) = (Cloud::new(space), Effort::new());
-        Learner { cloud, planes, guards, table, guarded, hinted_leaves: 0, learnt, memory, effort }
+        Learner {
+            cloud,
+            planes,
+            guards,
+            table,
+            guarded,
+            hinted_leaves: 0,
+            learnt,
+            memory,
+            effort,
+            leftovers: Leftovers::SpecialCases,
+        }
     }
 
     /// Makes the learner give up once `flag` is set. From then on [`hypothesis`](Self::hypothesis)
     /// returns promptly, and what it returns may be wrong.
     pub fn cancel_on(&mut self, flag: Arc<AtomicBool>) {
         self.effort.cancel = flag;
+    }
+
+    /// Makes later hypotheses pass over the samples that lie on no plane which others bear out. By
+    /// default each becomes a special case.
+    pub fn ignore_leftovers(&mut self) {
+        self.leftovers = Leftovers::Ignored;
+    }
+
+    /// Makes later hypotheses pass over the sample at `position`.
+    pub fn withdraw(&mut self, position: usize) {
+        self.cloud.rows.remove(position);
     }
 
     /// The kind of function that is being learnt.
@@ -98,6 +121,14 @@ impl Learner {
         learnt.unwrap_or(Decision::Leaf(Plane::constant(Number::ZERO)))
     }
 
+    /// As [`hypothesis`](Self::hypothesis), but `None` if that takes more than `work`, or is cancelled.
+    pub fn hypothesis_within(&mut self, hints: &dyn Hints, work: usize) -> Option<Hypothesis> {
+        self.effort.limit = self.effort.work.saturating_add(work);
+        let hypothesis = Some(self.hypothesis(hints)).filter(|_| !self.effort.is_cancelled());
+        self.effort.limit = usize::MAX;
+        hypothesis
+    }
+
     /// A function of hinted leaves and guards alone.
     fn by_hints(&mut self, hints: &dyn Hints) -> Option<Hypothesis> {
         let cover =
@@ -117,12 +148,14 @@ impl Learner {
         }
         let hinted = self.planes.iter().zip(&self.table.labels);
         let hinted = hinted.map(|(plane, label)| Leaf { plane: plane.clone(), rows: label.rows.clone() });
-        let leaves = planes::learn(&self.cloud, hinted.collect(), &mut self.learnt, &mut self.effort);
+        let leaves =
+            planes::learn(&self.cloud, hinted.collect(), &mut self.learnt, self.leftovers, &mut self.effort);
         if leaves.is_empty() || self.effort.is_cancelled() {
             return None;
         }
+        let rows = &self.cloud.rows ^ &planes::uncovered(&self.cloud, &leaves);
         let guarded = leaves.into_iter().map(|leaf| (hints.guards(&leaf.plane), leaf)).collect();
-        guards::learn(&self.cloud, &self.cloud.rows, guarded, &mut self.memory, &mut self.effort)
+        guards::learn(&self.cloud, &rows, guarded, &mut self.memory, &mut self.effort)
     }
 
     fn add_leaf(&mut self, plane: Plane) {

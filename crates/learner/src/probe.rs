@@ -24,6 +24,8 @@ const BISECTIONS: usize = 96;
 #[derive(Debug, Clone)]
 pub struct Prober {
     space: Space,
+    /// Whether each input is only ever 0 or 1.
+    flags: Vec<bool>,
     rng: Rng,
     /// The points that have been handed out.
     known: IndexSet<Point, FxBuildHasher>,
@@ -46,7 +48,25 @@ struct Round<'a> {
 impl Prober {
     /// A prober that has asked nothing.
     pub fn new(space: Space) -> Prober {
-        Prober { space, rng: Rng::with_seed(0), known: IndexSet::default(), grain: Number::ratio(1, 8) }
+        let flags = vec![false; space.integer_inputs.len()];
+        Prober {
+            space,
+            flags,
+            rng: Rng::with_seed(0),
+            known: IndexSet::default(),
+            grain: Number::ratio(1, 8),
+        }
+    }
+
+    /// The same prober, but it keeps these `inputs` at 0 or 1.
+    pub fn with_flags(mut self, inputs: impl IntoIterator<Item = usize>) -> Prober {
+        inputs.into_iter().for_each(|input| self.flags[input] = true);
+        self
+    }
+
+    /// The same prober, with other random choices.
+    pub fn with_seed(self, seed: u64) -> Prober {
+        Prober { rng: Rng::with_seed(seed), ..self }
     }
 
     /// Samples to learn from, among them some that `hypothesis` gets wrong; or none, if every probe
@@ -97,9 +117,14 @@ impl Prober {
     fn near(&mut self, centre: &[Number], reach: i64, step: &Number) -> Point {
         // Where most moves leave the domain or a thin region, one that changes few inputs may not.
         let share = if self.rng.u8(..4) == 0 { 2.0 / centre.len() as f64 } else { 1.0 };
-        let moved = centre.iter().zip(&self.space.integer_inputs).map(|(value, &is_integer)| {
-            let steps = Number::from(if self.rng.f64() < share { self.rng.i64(-reach..=reach) } else { 0 });
-            value + if is_integer { steps } else { steps * step }
+        let moved = centre.iter().enumerate().map(|(input, value)| {
+            let steps = if self.rng.f64() < share { self.rng.i64(-reach..=reach) } else { 0 };
+            match (self.flags[input], self.space.integer_inputs[input]) {
+                (true, _) if steps > 0 => Number::ONE - value,
+                (true, _) => value.clone(),
+                (false, true) => value + Number::from(steps),
+                (false, false) => value + Number::from(steps) * step,
+            }
         });
         moved.collect()
     }
@@ -162,7 +187,9 @@ impl<'a> Round<'a> {
     }
 
     fn ask(&mut self, point: Point) -> Option<Sample> {
-        Some(Sample { outputs: (self.oracle)(&point)?, point })
+        let mut flags = point.iter().zip(&self.prober.flags).filter(|(_, is_flag)| **is_flag);
+        let is_in_domain = flags.all(|(value, _)| value.is_zero() || value.is_one());
+        Some(Sample { outputs: is_in_domain.then(|| (self.oracle)(&point))??, point })
     }
 
     /// The sample at `point`, if the hypothesis is wrong there.

@@ -11,6 +11,11 @@ pub(crate) fn bits(number: &Number) -> f64 {
     of_integer(number.numerator()) + of_integer(number.denominator()) - 1.0
 }
 
+/// About how many digits `number` has, without the zeros at its end.
+pub(crate) fn digits(number: &Number) -> usize {
+    number.abs().to_string().trim_end_matches('0').len()
+}
+
 /// The coefficients of `plane` that are not 0, with its constant.
 pub(crate) fn numbers(plane: &Plane) -> impl Iterator<Item = &Number> {
     plane.terms().iter().map(|(_, factor)| factor).chain(Some(&plane.constant).filter(|it| !it.is_zero()))
@@ -51,7 +56,7 @@ pub(crate) fn between(low: &Number, high: &Number) -> Number {
     // A fraction must be much shorter to win: a gap of 1/q² holds one with denominator q by chance.
     let fraction = least_denominator(low, high);
     let denominator = fraction.denominator();
-    if &denominator * &denominator * step < Number::ratio(1, 2) { fraction } else { nearest }
+    if &denominator * &denominator * (high - low) < Number::ratio(1, 12) { fraction } else { nearest }
 }
 
 /// The fraction with the least denominator in a positive range, by continued fractions.
@@ -80,6 +85,7 @@ mod tests {
             ("0.2199", "0.2202", "0.22"),
             ("0.33332", "0.33335", "1/3"),
             ("0.07249", "0.07252", "0.0725"),
+            ("4.665", "4.675", "4.67"),
             ("6", "6.7", "6"),
             ("2/7", "2/7", "2/7"),
         ];

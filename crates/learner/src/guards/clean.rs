@@ -31,6 +31,8 @@ struct Gap {
     /// The rows on the side that has fewer. Information gain grows with it.
     support: usize,
     width: f64,
+    /// Whether the attribute's likely threshold is in it.
+    has_bend: bool,
 }
 
 impl<'a> Classes<'a> {
@@ -80,7 +82,13 @@ impl<'a> Classes<'a> {
         let mut below = vec![false; self.sets.len()];
         self.extents[..classes].iter().for_each(|&(.., class)| below[class] = true);
         let length = attribute.terms.iter().map(|(_, factor)| factor * factor).sum::<f64>().sqrt();
-        Some(Gap { below, support, width: width / length })
+        let high = self.extents[classes].0;
+        let slack = 1e-9 * high.abs().max(width);
+        let has_bend = attribute
+            .bend
+            .as_ref()
+            .is_some_and(|bend| (high - width - slack..=high + slack).contains(&bend.to_f64()));
+        Some(Gap { below, support, width: width / length, has_bend })
     }
 
     /// For each gap between the extents, the classes and the rows below it, and its width.
@@ -109,7 +117,7 @@ impl<'a> Classes<'a> {
         }
         let cost = |attribute: &Attribute, gap: &Gap| {
             // The place where two leaves meet costs nothing to name, once enough rows bear it out.
-            let is_bend = attribute.bend.is_some() && gap.support >= attribute.terms.len();
+            let is_bend = gap.has_bend && gap.support >= attribute.terms.len();
             if is_bend { 0.0 } else { attribute.cost() }
         };
         gaps.sort_by(|(a, first), (b, second)| {

@@ -5,10 +5,10 @@ use itertools::Itertools;
 
 use super::attribute::Attribute;
 use super::clean::Classes;
-use crate::Guard;
 use crate::cloud::Cloud;
 use crate::effort::Effort;
 use crate::simplex::{Polytope, axis, inner};
+use crate::{Guard, simple};
 
 /// The most classes that are sorted into two groups.
 const MOST_CLASSES: usize = 32;
@@ -69,7 +69,9 @@ pub(super) fn cut(classes: &mut Classes, effort: &mut Effort) -> Option<Guard> {
     effort.some_of((0..count).filter(|&class| class != largest), 8).into_iter().find_map(|other| {
         let below = group(classes, largest, other, effort)?;
         let directions = roundings(&sparse_normal(classes, &below, effort)?);
-        directions.iter().find_map(|direction| classes.cut_among([direction], effort))
+        let cuts = directions.iter().filter_map(|direction| classes.cut_among([direction], effort));
+        // `10*x + y <= 500` is likelier than `9*x + y <= 465`, though it comes later.
+        cuts.take(4).min_by_key(|cut| simple::numbers(&cut.form).map(simple::digits).sum::<usize>())
     })
 }
 

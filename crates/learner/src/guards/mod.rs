@@ -27,6 +27,9 @@ const CURIOSITY: usize = 1 << 26;
 /// The work after which only the cheapest guards are tried.
 const PATIENCE: usize = 1 << 30;
 
+/// So many sets of rows with no clean cut are a sign of noise, which no search for guards will help.
+const MOST_MIXED: usize = 256;
+
 /// What lasts from one round to the next.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Memory {
@@ -45,7 +48,7 @@ pub(crate) fn learn(
 ) -> Option<Hypothesis> {
     let (planes, guards, choices) = Default::default();
     let mut classifier =
-        Classifier { cloud, rows, planes, guards, choices, start: effort.work, memory, effort };
+        Classifier { cloud, rows, planes, guards, choices, start: effort.work, mixed: 0, memory, effort };
     let mut table = Table::default();
     for (hinted, Leaf { plane, rows }) in leaves {
         let guards = hinted.iter().map(|guard| classifier.intern(&mut table, guard)).collect();
@@ -92,6 +95,8 @@ struct Classifier<'a> {
     effort: &'a mut Effort,
     /// The work done before this hypothesis.
     start: usize,
+    /// The sets of rows so far that had no clean cut.
+    mixed: usize,
 }
 
 impl Classifier<'_> {
@@ -140,7 +145,13 @@ impl Classifier<'_> {
         if self.effort.is_cancelled() || is_optional && self.is_tired() {
             return None;
         }
-        self.effort.work += cover.len() * (64 + rows.len() / 8);
+        // This pays for the covers, and for the list that has just been sought, rule by rule.
+        let guards: usize = cover.iter().map(|part| table.labels[part.label].guards.len()).sum();
+        let rules = if is_optional { limit.min(rows.count_ones(..)) / 8 } else { 1 };
+        self.effort.work += (8 * cover.len() + 4 * guards * rules) * (32 + rows.len() / 64);
+        if self.is_tired() {
+            table.labels.iter_mut().for_each(|label| label.guards = Vec::new());
+        }
         if !self.choices.contains_key(rows) {
             let choice = self.choice(table, rows, cover);
             self.choices.insert(rows.clone(), choice);
@@ -159,6 +170,7 @@ impl Classifier<'_> {
         if let Some(guard) = self.clean_cut(&sets, &likely) {
             return Choice::Clean(self.intern(table, &guard));
         }
+        self.mixed += 1;
         let (mut guards, is_convex) =
             if is_thorough { self.borders(cover, &sets) } else { (Vec::new(), false) };
         if !is_convex {
@@ -254,11 +266,11 @@ impl Classifier<'_> {
     }
 
     fn is_curious(&self) -> bool {
-        self.effort.work - self.start < CURIOSITY && !self.effort.is_cancelled()
+        self.effort.work - self.start < CURIOSITY && !self.is_tired() && !self.effort.is_cancelled()
     }
 
     fn is_tired(&self) -> bool {
-        self.effort.work - self.start > PATIENCE
+        self.effort.work - self.start > PATIENCE || self.mixed > MOST_MIXED
     }
 }
 

@@ -5,6 +5,7 @@
 
 use alchemist_term::Number;
 
+use super::Leaf;
 use crate::basis::Basis;
 use crate::cloud::Cloud;
 use crate::effort::Effort;
@@ -31,8 +32,15 @@ pub(super) fn deviation(cloud: &Cloud, row: usize, value: f64) -> f64 {
     (value - middle).abs() / radius
 }
 
-/// A plane through the bands of the nearest of `near`, and of as many of `rows` as agree with them.
-pub(super) fn through(cloud: &Cloud, near: &[usize], rows: &[usize], effort: &mut Effort) -> Option<Plane> {
+/// A plane through the bands of the nearest of `near`, and of as many of `rows` as agree with them;
+/// unless a `known` one passes through those already.
+pub(super) fn through(
+    cloud: &Cloud,
+    near: &[usize],
+    rows: &[usize],
+    known: &[Leaf],
+    effort: &mut Effort,
+) -> Option<Plane> {
     let least = cloud.inputs() + 3;
     let window =
         near.iter().copied().filter(|&row| applies(cloud, row)).take(least + effort.rng.usize(..least));
@@ -53,6 +61,10 @@ pub(super) fn through(cloud: &Cloud, near: &[usize], rows: &[usize], effort: &mu
         }
         members = grown;
         fit = least_squares(cloud, &members, effort);
+    }
+    let core = within(&fit, rows, 1.1);
+    if known.iter().any(|leaf| core.iter().all(|&row| leaf.rows[row])) {
+        return None;
     }
     // Rows of the next piece come close where the function bends: leave them out by degrees.
     [2.0, 1.3, 1.1, 1.0].into_iter().find_map(|limit| simplest(cloud, &within(&fit, rows, limit), effort))
@@ -128,7 +140,8 @@ pub(super) fn simplest(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Op
                 continue;
             }
             let slack = 1e-15 * low.abs();
-            let factor = simple::between(&simple::exact(low - slack)?, &simple::exact(high + slack)?);
+            let range = [simple::exact(low - slack)?, simple::exact(high + slack)?];
+            let factor = simplest_beside(factors.iter().flatten(), range);
             let settled = (factor.to_f64().max(low).min(high) - fit[column]) / scale(column);
             polytope.constrain(direction.iter().copied(), settled + 1e-9);
             polytope.constrain(backwards, 1e-9 - settled);
@@ -137,4 +150,17 @@ pub(super) fn simplest(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Op
     }
     let constant = factors.pop()??;
     Some(Plane::new(factors.into_iter().flatten().enumerate(), constant))
+}
+
+/// The simplest number in `range`, where the denominator of a fraction among `others` comes free:
+/// beside `5/9*x` the constant is `160/9`, not `17.78`.
+fn simplest_beside<'a>(others: impl Iterator<Item = &'a Number>, [low, high]: [Number; 2]) -> Number {
+    let plain = simple::between(&low, &high);
+    let mut fractions = others.filter(|other| !plain.is_integer() && other.to_decimal().is_none());
+    let alike = fractions.find_map(|fraction| {
+        let denominator = fraction.denominator();
+        let numerator = simple::between(&(&low * &denominator), &(&high * &denominator));
+        (numerator.is_integer() && denominator < plain.denominator()).then(|| numerator / denominator)
+    });
+    alike.unwrap_or(plain)
 }
