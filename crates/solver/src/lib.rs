@@ -12,6 +12,7 @@
 //! assert_eq!(response.to_string(), "(\n(define-fun double ((n Int)) Int (* 2 n))\n)");
 //! ```
 
+mod black_box;
 mod budget;
 mod grammar;
 mod guided;

@@ -1,7 +1,7 @@
 //! Which strategies run on a problem, likeliest first.
 
 use crate::strategy::Start;
-use crate::{guided, refute};
+use crate::{black_box, guided, refute};
 
 /// A choice of strategies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -9,6 +9,8 @@ pub enum Plan {
     /// The Alchemist loop, with leaves and guards from the specification's own terms too.
     #[default]
     Guided,
+    /// The Alchemist loop as published: the learner sees nothing but points.
+    BlackBox,
 }
 
 /// A strategy's line in a plan.
@@ -21,6 +23,7 @@ pub(crate) struct Entry {
 }
 
 const GUIDED: Entry = Entry { name: "guided", start: guided::start, price: 1 };
+const BLACK_BOX: Entry = Entry { name: "black-box", start: black_box::start, price: 1 };
 const TEMPLATE: Entry = Entry { name: "template", start: guided::template::start, price: 4 };
 const REFUTATION: Entry = Entry { name: "refutation", start: refute::start, price: 8 };
 
@@ -29,6 +32,7 @@ impl Plan {
     pub(crate) fn entries(self) -> Vec<Entry> {
         match self {
             Plan::Guided => vec![GUIDED, TEMPLATE, REFUTATION],
+            Plan::BlackBox => vec![BLACK_BOX],
         }
     }
 }
