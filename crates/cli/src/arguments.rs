@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use alchemist_solver::Plan;
-use clap::{ArgAction, Args, Parser, ValueEnum};
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -13,6 +13,7 @@ Examples:
   sygus-alchemist max.sl --timeout 10    print `fail` after ten seconds
   sygus-alchemist max.sl -v --stats      say what was tried, and where the time went
   sygus-alchemist max.sl --parse-only    only check the file
+  sygus-alchemist fit tax.csv            find the rule behind a table
 
 Each check-synth gets one response: the definitions, `infeasible` or `fail`. All three exit 0.
 A mistake in the file exits 1.";
@@ -20,13 +21,22 @@ A mistake in the file exits 1.";
 /// Reads a SyGuS-IF problem (version 1, 2.0 or 2.1) and prints a proved define-fun.
 #[derive(Parser)]
 #[command(name = "sygus-alchemist", version = version(), after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
     #[command(flatten)]
-    pub solve: Solve,
+    pub solve: Option<Solve>,
 
     /// Log to standard error: -v for strategies and witnesses, -vv for every candidate
     #[arg(short, long, action = ArgAction::Count, global = true)]
     pub verbose: u8,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    Fit(crate::fit::Fit),
 }
 
 #[derive(Args)]
@@ -67,12 +77,15 @@ pub struct Solve {
 pub enum Strategy {
     /// The Alchemist loop, with leaves and guards from the specification too
     Guided,
+    /// The Alchemist loop as published: the learner sees nothing but points
+    BlackBox,
 }
 
 impl From<Strategy> for Plan {
     fn from(strategy: Strategy) -> Plan {
         match strategy {
             Strategy::Guided => Plan::Guided,
+            Strategy::BlackBox => Plan::BlackBox,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The `sygus-alchemist` program: arguments, input, output and progress.
 
 mod arguments;
+mod fit;
 mod process;
 mod progress;
 mod solve;
@@ -10,7 +11,7 @@ use std::time::Instant;
 
 use clap::Parser;
 
-use arguments::Arguments;
+use arguments::{Arguments, Command};
 
 fn main() {
     let start = Instant::now();
@@ -24,7 +25,12 @@ fn main() {
             writeln!(out, "[{:.3} s] {}", start.elapsed().as_secs_f64(), record.args())
         })
         .init();
-    let status = match solve::run(&arguments.solve, start) {
+    let outcome = match (&arguments.command, &arguments.solve) {
+        (Some(Command::Fit(arguments)), _) => fit::run(arguments),
+        (None, Some(arguments)) => solve::run(arguments, start),
+        (None, None) => unreachable!("without a command, the file is required"),
+    };
+    let status = match outcome {
         Ok(()) => 0,
         Err(message) => {
             eprintln!("{message}");
