@@ -53,7 +53,7 @@ pub struct Solve {
     pub seed: u64,
 
     /// How to search
-    #[arg(long, value_enum, default_value_t = Strategy::Guided)]
+    #[arg(long, value_enum, default_value_t = Strategy::Auto)]
     pub strategy: Strategy,
 
     /// The most threads to search on [default: one a core]
@@ -75,16 +75,22 @@ pub struct Solve {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Strategy {
+    /// Every strategy that suits the problem, likeliest first
+    Auto,
     /// The Alchemist loop, with leaves and guards from the specification too
     Guided,
     /// The Alchemist loop as published: the learner sees nothing but points
     BlackBox,
+    /// The grammar to a growing depth, as one question to Z3
+    Symbolic,
 }
 
 impl From<Strategy> for Plan {
     fn from(strategy: Strategy) -> Plan {
         match strategy {
+            Strategy::Auto => Plan::Auto,
             Strategy::Guided => Plan::Guided,
+            Strategy::Symbolic => Plan::Symbolic,
             Strategy::BlackBox => Plan::BlackBox,
         }
     }

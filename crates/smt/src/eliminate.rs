@@ -84,6 +84,11 @@ impl Model {
     /// satisfy `formula`, which must hold in this model too.
     pub fn project(&self, pool: &mut Pool, bound: &[Term], formula: Term) -> Option<Term> {
         let (smt, c) = (&self.smt, self.smt.raw());
+        let mut present = pool.subterms(&[formula]);
+        present.retain(|&term| pool.is_variable(term));
+        // Z3 projects conjunctions of literals well, and other formulas hardly at all.
+        let literals = pool.implicant(formula, &present, self.values(pool, &present))?;
+        let formula = pool.and(literals);
         let variables = bound.iter().map(|&variable| z3!(Z3_to_app(c, smt.write(pool, variable)?)));
         let variables: Vec<_> = variables.collect::<Option<_>>()?;
         let formula = smt.write(pool, formula)?;

@@ -7,8 +7,8 @@ use alchemist_learner::{Decision, Hypothesis, Learner, NoHints, Outputs, Plane, 
 use alchemist_term::Number;
 
 use crate::Count;
-use crate::guided::Remainder;
 use crate::pointwise::{Lesson, Oracle, Pointwise, Round};
+use crate::remainder::Remainder;
 use crate::stats::Phase;
 use crate::strategy::Strategy;
 use crate::workspace::Workspace;

@@ -14,18 +14,22 @@
 
 mod black_box;
 mod budget;
+mod circuit;
 mod grammar;
 mod guided;
 mod plan;
 mod pointwise;
 mod random;
 mod refute;
+mod remainder;
 mod schedule;
 mod shrink;
+mod sketch;
 mod solver;
 mod spec;
 mod stats;
 mod strategy;
+mod unrealisable;
 mod verify;
 mod workspace;
 

@@ -1,16 +1,20 @@
 //! Which strategies run on a problem, likeliest first.
 
 use crate::strategy::Start;
-use crate::{black_box, guided, refute};
+use crate::{black_box, circuit, guided, refute, sketch, unrealisable};
 
 /// A choice of strategies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Plan {
-    /// The Alchemist loop, with leaves and guards from the specification's own terms too.
+    /// Every strategy that suits the problem.
     #[default]
+    Auto,
+    /// The Alchemist loop, with leaves and guards from the specification's own terms too.
     Guided,
     /// The Alchemist loop as published: the learner sees nothing but points.
     BlackBox,
+    /// The grammar to a growing depth, as one question to Z3.
+    Symbolic,
 }
 
 /// A strategy's line in a plan.
@@ -24,13 +28,18 @@ pub(crate) struct Entry {
 
 const GUIDED: Entry = Entry { name: "guided", start: guided::start, price: 1 };
 const BLACK_BOX: Entry = Entry { name: "black-box", start: black_box::start, price: 1 };
-const TEMPLATE: Entry = Entry { name: "template", start: guided::template::start, price: 4 };
+const TEMPLATE: Entry = Entry { name: "template", start: sketch::template::start, price: 4 };
+const CIRCUIT: Entry = Entry { name: "circuit", start: circuit::start, price: 1 };
+const SYMBOLIC: Entry = Entry { name: "symbolic", start: sketch::symbolic::start, price: 4 };
+const UNREALISABLE: Entry = Entry { name: "unrealisable", start: unrealisable::start, price: 4 };
 const REFUTATION: Entry = Entry { name: "refutation", start: refute::start, price: 8 };
 
 impl Plan {
     /// A strategy that does not suit the problem declines at once, and the next takes its place.
     pub(crate) fn entries(self) -> Vec<Entry> {
         match self {
+            Plan::Auto => vec![CIRCUIT, GUIDED, TEMPLATE, SYMBOLIC, UNREALISABLE, REFUTATION],
+            Plan::Symbolic => vec![SYMBOLIC],
             Plan::Guided => vec![GUIDED, TEMPLATE, REFUTATION],
             Plan::BlackBox => vec![BLACK_BOX],
         }

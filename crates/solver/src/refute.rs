@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use crate::spec::Valuation;
 use crate::strategy::{Step, Strategy};
-use crate::verify::{Instance, Witness};
+use crate::verify::{Argument, Instance, Witness};
 use crate::workspace::Workspace;
 
 /// More valuations than this seldom contradict each other where fewer did not.
@@ -43,7 +43,7 @@ pub(crate) fn witness(work: &mut Workspace, valuations: &[Valuation]) -> Witness
             (0..work.spec.conjuncts.len()).map(|conjunct| Instance { conjunct, bindings: bindings.clone() }),
         );
     }
-    Witness { instances, inputs: inputs.join(" and ") }
+    Witness { instances, inputs: inputs.join(" and "), argument: Argument::Outputs }
 }
 
 /// Where variables have these values, in words.

@@ -108,7 +108,7 @@ impl Turn {
         let bodies = match self.pending.take().map_or_else(|| strategy.step(work), Step::Candidate) {
             Step::Searching => return Ok(None),
             Step::GaveUp(reason) => return Err(reason),
-            Step::Witness(witness) => return Ok(verify::infeasible(work, &witness)),
+            Step::Witness(witness) => return Ok(verify::infeasible(work, &witness, self.proof_limit)),
             Step::Candidate(bodies) => bodies,
         };
         match verifier.solution(work, &bodies, self.proof_limit) {

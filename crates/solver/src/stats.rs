@@ -25,13 +25,13 @@ const COUNTS: [&str; 4] = ["rounds", "samples", "planes", "candidates"];
 pub(crate) enum Phase {
     Teach,
     Learn,
-    Template,
+    Sketch,
     Shrink,
     Spell,
     Verify,
 }
 
-const PHASES: [&str; 6] = ["teach", "learn", "template", "shrink", "spell", "verify"];
+const PHASES: [&str; 6] = ["teach", "learn", "sketch", "shrink", "spell", "verify"];
 
 /// What a [`Solver`](crate::Solver) has done so far. It prints as one `name: value` a line.
 #[derive(Debug, Clone, Default)]

@@ -176,6 +176,12 @@ impl Pool {
         self.app(op, &sides)
     }
 
+    /// The number of `sort` that is 1 where `formula` holds, and else 0.
+    pub fn indicator(&mut self, formula: Term, sort: Sort) -> Term {
+        let parts = [formula, self.number(Number::ONE, sort), self.number(Number::ZERO, sort)];
+        self.app(Op::Ite, &parts)
+    }
+
     /// The term with fewer symbols, or the first.
     pub fn shorter(&self, first: Term, second: Term) -> Term {
         if self.size(second) < self.size(first) { second } else { first }

@@ -19,6 +19,7 @@
 mod arithmetic;
 pub mod bitvec;
 mod eval;
+mod implicant;
 mod linear;
 mod number;
 mod op;

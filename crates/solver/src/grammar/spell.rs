@@ -3,26 +3,16 @@
 use std::rc::Rc;
 
 use alchemist_parser::Grammar;
-use alchemist_term::{Args, Op, Pool, Term};
+use alchemist_term::{Pool, Term};
 use rustc_hash::FxHashMap;
 
 use super::derive::{derives, is_constant};
+use super::rule::Rule;
 use super::split::Splitter;
 
 /// How many goals one spelling may look at, besides some for each subterm.
 const GOALS: usize = 20_000;
 const GOALS_A_SUBTERM: usize = 200;
-
-/// A rule with a variable of its own for each hole.
-struct Rule {
-    written: Term,
-    /// `written` without macros; in normal form if there is no hole.
-    meaning: Term,
-    /// Each hole with its symbol.
-    holes: Vec<(Term, usize)>,
-    /// The symbols of `written` apart from its holes.
-    size: usize,
-}
 
 #[derive(Clone, Copy)]
 struct Spelling {
@@ -151,31 +141,4 @@ impl Speller {
         }
         ways
     }
-}
-
-impl Rule {
-    fn new(pool: &mut Pool, grammar: &Grammar, rule: Term) -> Rule {
-        let mut holes = Vec::new();
-        let written = separate_holes(pool, grammar, rule, &mut holes);
-        let inlined = pool.inline(written);
-        // Parts without holes are compared with goals, which are in normal form.
-        let open = pool.containing(&[inlined], |term| holes.iter().any(|&(hole, _)| hole == term));
-        let meaning =
-            pool.rewrite(inlined, |pool, term, args| match args.is_empty() || open.contains(&term) {
-                true => pool.with_args(term, args),
-                false => pool.simple_app(pool.op(term), args),
-            });
-        Rule { written, meaning, size: pool.size(written) - holes.len(), holes }
-    }
-}
-
-/// `pattern` with a new variable, added to `holes`, for each occurrence of a symbol.
-fn separate_holes(pool: &mut Pool, grammar: &Grammar, pattern: Term, holes: &mut Vec<(Term, usize)>) -> Term {
-    if let Some(symbol) = grammar.symbols.iter().position(|symbol| symbol.variable == pattern) {
-        holes.push((pool.twin(pattern), symbol));
-        return holes[holes.len() - 1].0;
-    }
-    let (_, args): (Op, Args) = pool.parts(pattern);
-    let args: Args = args.into_iter().map(|arg| separate_holes(pool, grammar, arg, holes)).collect();
-    pool.with_args(pattern, &args)
 }

@@ -1,19 +1,17 @@
 //! The Alchemist loop, with leaves and guards from the specification's own terms too.
 
-mod remainder;
 mod teacher;
-pub(crate) mod template;
 
 use alchemist_learner::{Decision, Hypothesis, Learner, Plane, Sample};
 use alchemist_term::{Number, Op, Term};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-pub(crate) use remainder::Remainder;
 use teacher::{Guide, GuidedTeacher};
 
 use crate::Count;
 use crate::pointwise::{Lesson, Oracle, Pointwise, Round};
+use crate::remainder::Remainder;
 use crate::shrink::shrink;
 use crate::stats::Phase;
 use crate::strategy::Strategy;

@@ -18,8 +18,8 @@ pub(crate) use relation::{Relation, coordinates, isolate};
 
 use sweep::Sweep;
 
-use crate::guided::Remainder;
 use crate::refute;
+use crate::remainder::Remainder;
 use crate::spec::Valuation;
 use crate::strategy::{Step, Strategy};
 use crate::workspace::Workspace;

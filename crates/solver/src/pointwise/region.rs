@@ -89,10 +89,7 @@ impl Region {
             Sort::Real
         };
         plane.rename(|coordinate| match self.coordinates[coordinate] {
-            flag if self.sorts[coordinate] == Sort::Bool => {
-                let parts = [flag, pool.number(Number::ONE, sort), pool.number(Number::ZERO, sort)];
-                pool.app(Op::Ite, &parts)
-            }
+            flag if self.sorts[coordinate] == Sort::Bool => pool.indicator(flag, sort),
             term => term,
         })
     }

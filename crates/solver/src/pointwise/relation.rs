@@ -5,9 +5,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::guided::Remainder;
+use crate::remainder::Remainder;
 use crate::spec::Spec;
-use crate::verify::{Instance, Witness};
+use crate::verify::{Argument, Instance, Witness};
 use crate::workspace::{Fuel, Workspace};
 
 /// The work that Z3 gets for one question about a relation.
@@ -109,7 +109,7 @@ impl Relation {
                 site.conjuncts.iter().map(|&conjunct| Instance { conjunct, bindings: bindings.clone() }),
             );
         }
-        Witness { instances, inputs: crate::refute::describe(pool, &values) }
+        Witness { instances, inputs: crate::refute::describe(pool, &values), argument: Argument::Outputs }
     }
 }
 

@@ -1,10 +1,16 @@
 //! The rule on answers. Only this module can make an [`Answer`].
 
+mod behaviours;
+mod infeasible;
+mod truth_tables;
+
 use std::fmt;
 
 use alchemist_smt::{Engine, Outcome, Solver};
 use alchemist_term::{Fun, Op, Pool, Program, Sort, Symbol, Term};
 use itertools::Itertools;
+
+pub(crate) use infeasible::{Argument, Instance, Witness, infeasible};
 
 use crate::spec::Valuation;
 use crate::stats::Phase;
@@ -15,7 +21,6 @@ use crate::{Count, grammar};
 pub(crate) const MAX_SIZE: usize = 5_000_000;
 /// The work that a quick engine gets on a formula that it may not suit.
 const QUICK_TRY: Fuel = 200_000;
-const WITNESS_LIMIT: Fuel = 5_000_000;
 
 /// A proved solution, or a proof that there is none.
 #[derive(Debug, Clone)]
@@ -176,41 +181,4 @@ fn as_printed(
     let show_param = |&param: &Term| format!("({} {})", pool.show(param), pool.show_sort(pool.sort(param)));
     let params = function.params.iter().map(show_param).join(" ");
     Ok((format!("(define-fun {name} ({params}) {} {text})", pool.show_sort(function.sort)), meaning))
-}
-
-/// Instances of the specification that no functions satisfy together.
-pub(crate) struct Witness {
-    pub instances: Vec<Instance>,
-    /// The inputs behind them, for a person to read.
-    pub inputs: String,
-}
-
-/// A conjunct, by its position, with terms put in for some variables. The rest stay universal.
-pub(crate) struct Instance {
-    pub conjunct: usize,
-    pub bindings: Vec<(Term, Term)>,
-}
-
-/// The answer `infeasible`, if `witness` proves it. Every instance follows from the specification,
-/// and Z3 is free to choose the unknowns, so no grammar or logic can hold a solution.
-pub(crate) fn infeasible(work: &mut Workspace, witness: &Witness) -> Option<Answer> {
-    let _timer = work.stats.time(Phase::Verify);
-    let (pool, spec) = (&mut work.problem.pool, &work.spec);
-    let mut consequences = Vec::new();
-    for Instance { conjunct, bindings } in &witness.instances {
-        let is_universal = |term: &Term| pool.is_variable(*term) && spec.variables.contains(term);
-        let mentioned = pool.subterms(&bindings.iter().map(|&(_, term)| term).collect_vec());
-        let is_sound = bindings.iter().all(|(variable, _)| is_universal(variable))
-            && mentioned.iter().all(|term| !pool.is_variable(*term) || is_universal(term));
-        let instance =
-            pool.substitute(spec.conjuncts[*conjunct], bindings.iter().copied().filter(|_| is_sound));
-        let open = pool.subterms(&[instance]).into_iter().filter(|&term| pool.is_variable(term));
-        let open = open.filter(|variable| spec.variables.contains(variable)).collect_vec();
-        consequences.push(pool.quantify(Op::Forall, &open, instance));
-    }
-    let formula = pool.and(consequences);
-    matches!(check_once(work, formula, WITNESS_LIMIT), Outcome::Unsat).then(|| {
-        log::info!("no output is right {}", witness.inputs);
-        Answer(None)
-    })
 }

@@ -1,0 +1,163 @@
+//! The grammar of an unknown that has none: the logic's operators and the specification's constants.
+
+use std::cmp::Reverse;
+
+use alchemist_parser::{Grammar, NonTerminal};
+use alchemist_term::{Args, BitVec, BvOp, BvRelation, Op, Pool, Sort, StrOp, Term, Value};
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+
+use crate::workspace::Workspace;
+
+/// Each constant multiplies the number of terms, and `(Constant S)` stands for the rest.
+const MOST_CONSTANTS: usize = 12;
+
+/// A grammar for the unknown at `position`, with a symbol for each sort that it may need. All that
+/// it derives is within the logic.
+pub(crate) fn default_grammar(work: &mut Workspace, position: usize) -> Grammar {
+    let function = work.problem.pool.function(work.spec.unknowns[position]).clone();
+    let (pool, logic) = (&mut work.problem.pool, work.problem.logic);
+    let signature = function.params.iter().map(|&param| pool.sort(param));
+    let sorts =
+        sorts_within(pool, [function.sort].into_iter().chain(signature).chain([Sort::Bool]).collect());
+    let symbols: IndexMap<Sort, Term> = sorts.iter().map(|&sort| (sort, pool.variable("E", sort))).collect();
+    // Operators with indices, and rare ones, are worth their cost only where the specification has them.
+    let shape =
+        |&term: &Term| (pool.op(term), pool.args(term).iter().map(|&arg| pool.sort(arg)).collect_vec());
+    let used =
+        pool.subterms(&[work.spec.formula]).iter().map(shape).filter(|(op, _)| is_rare(*op)).collect_vec();
+    let shapes = sorts.iter().flat_map(|&sort| operators(pool, sort)).chain(used).unique().collect_vec();
+
+    let mut rules: IndexSet<Term> = function.params.iter().copied().collect();
+    let mut factors: IndexMap<Sort, NonTerminal> = IndexMap::new();
+    for &sort in &sorts {
+        let constants = constants(pool, work.spec.formula, sort).into_iter().take(MOST_CONSTANTS);
+        let constants = constants.map(|value| pool.constant(value, sort)).collect_vec();
+        rules.extend(&constants);
+        if sort.is_numeric() && logic.linear {
+            let variable = pool.variable("K", sort);
+            factors.insert(sort, NonTerminal { variable, rules: constants, any_constant: true });
+        }
+    }
+    for (op, sorts) in shapes {
+        let Some(mut args) = sorts.iter().map(|sort| symbols.get(sort).copied()).collect::<Option<Args>>()
+        else {
+            continue;
+        };
+        if let (Op::Mul | Op::Div | Op::Mod | Op::Divide, Some(sort)) = (op, sorts.first())
+            && let Some(factor) = factors.get(sort)
+        {
+            args[1..].fill(factor.variable);
+        }
+        rules.extend(pool.try_app(op, &args));
+    }
+    let symbol = |(&sort, &variable): (&Sort, &Term)| NonTerminal {
+        variable,
+        rules: rules.iter().copied().filter(|&rule| pool.sort(rule) == sort).collect(),
+        any_constant: matches!(sort, Sort::Int | Sort::Real | Sort::BitVec(_) | Sort::String),
+    };
+    Grammar { symbols: symbols.iter().map(symbol).chain(factors.into_values()).collect() }
+}
+
+/// `sorts`, and those of their values' parts.
+fn sorts_within(pool: &Pool, mut sorts: IndexSet<Sort>) -> IndexSet<Sort> {
+    let mut next = 0;
+    while let Some(&sort) = sorts.get_index(next) {
+        next += 1;
+        match sort {
+            Sort::String => sorts.extend([Sort::Int]),
+            Sort::Array(array) => sorts.extend(<[Sort; 2]>::from(pool.array_parts(array))),
+            Sort::Declared(id) => {
+                let fields = pool.constructors(id).iter().flat_map(|&id| &pool.constructor(id).fields);
+                sorts.extend(fields.map(|field| field.1));
+            }
+            _ => {}
+        }
+    }
+    sorts
+}
+
+fn is_rare(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Xor | Abs | Div | Mod | Divide | ToInt | IsInt | Bv(_) | Str(_) | Concat | BvComp | BvToNat)
+        || matches!(op, Extract(..) | ZeroExtend(_) | SignExtend(_) | Repeat(_) | IntToBv(_))
+        || matches!(op, RotateLeft(_) | RotateRight(_))
+}
+
+/// The usual operators on `sort`, each with the sorts of its arguments.
+fn operators(pool: &Pool, sort: Sort) -> Vec<(Op, Vec<Sort>)> {
+    let mut shapes = vec![(Op::Ite, vec![Sort::Bool, sort, sort]), (Op::Eq, vec![sort; 2])];
+    let mut add = |ops: &[Op], sorts: &[Sort]| shapes.extend(ops.iter().map(|&op| (op, sorts.to_vec())));
+    match sort {
+        Sort::Bool => {
+            add(&[Op::Not], &[sort]);
+            add(&[Op::And, Op::Or], &[sort; 2]);
+        }
+        Sort::Int | Sort::Real => {
+            add(&[Op::Add, Op::Sub, Op::Mul, Op::Le, Op::Lt], &[sort; 2]);
+            add(&[Op::Sub, Op::ToReal], &[sort]);
+        }
+        Sort::BitVec(_) => {
+            use {BvOp::*, BvRelation::*};
+            add(&[Op::BvNot, Op::BvNeg], &[sort]);
+            add(&[And, Or, Xor, Add, Sub, Mul, Shl, Lshr, Ashr, Udiv, Urem].map(Op::Bv), &[sort; 2]);
+            add(&[Ult, Ule, Slt, Sle].map(Op::BvCompare), &[sort; 2]);
+        }
+        Sort::String => {
+            use StrOp::*;
+            add(&[Len, ToInt].map(Op::Str), &[sort]);
+            add(&[Concat, PrefixOf, SuffixOf, Contains].map(Op::Str), &[sort; 2]);
+            add(&[Op::Str(Replace)], &[sort; 3]);
+            add(&[Op::Str(FromInt)], &[Sort::Int]);
+            add(&[Op::Str(At)], &[sort, Sort::Int]);
+            add(&[Op::Str(Substr)], &[sort, Sort::Int, Sort::Int]);
+            add(&[Op::Str(IndexOf)], &[sort, sort, Sort::Int]);
+        }
+        Sort::Array(array) => {
+            let (index, element) = pool.array_parts(array);
+            add(&[Op::Select], &[sort, index]);
+            add(&[Op::Store], &[sort, index, element]);
+        }
+        Sort::Declared(id) => {
+            for &constructor in pool.constructors(id) {
+                let fields = pool.constructor(constructor).fields.iter().map(|field| field.1).collect_vec();
+                add(&[Op::Construct(constructor)], &fields);
+                add(&[Op::Is(constructor)], &[sort]);
+                add(
+                    &(0..fields.len() as u32).map(|field| Op::Field(constructor, field)).collect_vec(),
+                    &[sort],
+                );
+            }
+        }
+        Sort::RegLan => {}
+    }
+    shapes
+}
+
+/// The constants of `sort` that a body may want, the likeliest first: the simplest ones, then those
+/// that `formula` uses most.
+pub(crate) fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
+    let simplest: Vec<Value> = match sort {
+        Sort::Bool => vec![false.into(), true.into()],
+        Sort::Int | Sort::Real => vec![0.into(), 1.into()],
+        Sort::BitVec(width) => [0, 1].map(|word| BitVec::from_word(width, word).into()).into(),
+        Sort::String => vec!["".into()],
+        _ => Vec::new(),
+    };
+    let mut uses: IndexMap<Value, usize> = IndexMap::new();
+    for term in pool.subterms(&[formula]) {
+        for value in
+            pool.args(term).iter().filter(|&&arg| pool.sort(arg) == sort).flat_map(|&arg| pool.literal(arg))
+        {
+            // Text is cut and joined at its punctuation.
+            let marks = value.as_string().into_iter().flatten().copied().unique();
+            for mark in marks.filter(|&code| !char::from_u32(code).is_some_and(char::is_alphanumeric)) {
+                *uses.entry(Value::String([mark].into())).or_default() += 1;
+            }
+            // An example's input says little about the body.
+            *uses.entry(value).or_default() += usize::from(!matches!(pool.op(term), Op::Call(_)));
+        }
+    }
+    let ranked = uses.into_iter().sorted_by_key(|(_, uses)| Reverse(*uses)).map(|(value, _)| value);
+    simplest.into_iter().chain(ranked).unique().collect()
+}
