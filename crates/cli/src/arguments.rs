@@ -79,6 +79,8 @@ pub enum Strategy {
     Auto,
     /// The Alchemist loop, with leaves and guards from the specification too
     Guided,
+    /// Terms of the grammar by size, joined by deduction and the tree learner
+    Enumerative,
     /// The Alchemist loop as published: the learner sees nothing but points
     BlackBox,
     /// The grammar to a growing depth, as one question to Z3
@@ -91,6 +93,7 @@ impl From<Strategy> for Plan {
             Strategy::Auto => Plan::Auto,
             Strategy::Guided => Plan::Guided,
             Strategy::Symbolic => Plan::Symbolic,
+            Strategy::Enumerative => Plan::Enumerative,
             Strategy::BlackBox => Plan::BlackBox,
         }
     }

@@ -13,6 +13,18 @@ pub fn learn(table: &mut Table, rows: &FixedBitSet, cover: &[Part], invent: Inve
     grow(table, rows, cover, usize::MAX, &mut |table, _, cover, _| most_informative(table, cover, invent))
 }
 
+/// Like [`learn`], with one guard in every test, for a language that has no conjunction.
+pub fn learn_splits(table: &mut Table, rows: &FixedBitSet, cover: &[Part]) -> Option<Shape> {
+    if let [only] = cover {
+        return Some(Decision::Leaf(only.label));
+    }
+    let guard = most_informative(table, cover, &mut |_| None)?;
+    let (inside, mut outside) = (rows & &table.guards[guard].rows, rows.clone());
+    outside.difference_with(&inside);
+    let mut side = |rows| learn_splits(table, rows, &table.cover(cover.iter().map(|part| part.label), rows)?);
+    Some(Decision::branch(vec![Literal { guard, positive: true }], side(&inside)?, side(&outside)?))
+}
+
 /// Picks the guard to test on some rows, given their cover and the limit on size. It may add guards
 /// to the table.
 pub(crate) type Chooser<'a> = &'a mut dyn FnMut(&mut Table, &FixedBitSet, &[Part], usize) -> Option<usize>;

@@ -26,7 +26,6 @@ impl Budget {
     }
 
     /// Takes `bytes` for a strategy's tables, unless that would pass the limit.
-    #[allow(dead_code, reason = "the enumerator is about to use it")]
     pub fn reserve(&self, bytes: usize) -> bool {
         let room = self.memory.saturating_sub(alchemist_smt::memory_in_use());
         self.reserved
@@ -35,7 +34,6 @@ impl Budget {
     }
 
     /// Gives back `bytes` that were reserved.
-    #[allow(dead_code, reason = "the enumerator is about to use it")]
     pub fn release(&self, bytes: usize) {
         self.reserved.fetch_sub(bytes, Relaxed);
     }

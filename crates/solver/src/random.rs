@@ -1,7 +1,12 @@
 //! Random inputs, at the scales that a formula cares about.
 
-use alchemist_term::{Number, Pool, Sort, Term, Value};
+use alchemist_term::{BitVec, BvOp, ConstructorId, Number, Pool, Sort, SortId, Term, Value};
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
+
+/// Below this depth a datatype's value takes the constructor with the fewest parts.
+const FREE_DEPTH: usize = 3;
+const MOST_DEPTH: usize = 8;
 
 /// The largest magnitude of a constant in `roots`, and at least 1.
 pub(crate) fn largest_constant(pool: &Pool, roots: &[Term]) -> Number {
@@ -14,23 +19,96 @@ pub(crate) struct Points {
     sorts: Vec<Sort>,
     /// One radius serves a whole point, so that comparisons among its numbers go either way.
     radii: [i64; 3],
+    /// The formula's bit-vectors and strings, near which its cases change.
+    constants: FxHashMap<Sort, Vec<Value>>,
+    /// Each datatype's constructors with the sorts of their fields, the least nested first.
+    datatypes: FxHashMap<SortId, Vec<(ConstructorId, Vec<Sort>)>>,
 }
 
 impl Points {
     pub fn new(pool: &Pool, variables: &[Term], roots: &[Term]) -> Points {
         let largest = largest_constant(pool, roots).to_i64().unwrap_or(i64::MAX).min(1 << 40);
-        let sorts = variables.iter().map(|&variable| pool.sort(variable)).collect();
-        Points { sorts, radii: [3, largest + 8, 4 * largest + 100] }
+        let sorts: Vec<Sort> = variables.iter().map(|&variable| pool.sort(variable)).collect();
+        let mut constants: FxHashMap<Sort, Vec<Value>> = FxHashMap::default();
+        if sorts.iter().any(|&sort| sort != Sort::Bool && !sort.is_numeric()) {
+            for term in pool.subterms(roots) {
+                constants.entry(pool.sort(term)).or_default().extend(pool.value(term).cloned());
+            }
+        }
+        let (mut datatypes, mut waiting) = (FxHashMap::default(), sorts.clone());
+        while let Some(sort) = waiting.pop() {
+            if let Sort::Declared(id) = sort
+                && !datatypes.contains_key(&id)
+            {
+                let fields = |id| pool.constructor(id).fields.iter().map(|field| field.1).collect::<Vec<_>>();
+                let mut shapes: Vec<_> = pool.constructors(id).iter().map(|&id| (id, fields(id))).collect();
+                shapes.sort_by_key(|(_, fields)| {
+                    fields.iter().filter(|sort| matches!(sort, Sort::Declared(_))).count()
+                });
+                waiting.extend(shapes.iter().flat_map(|(_, fields)| fields));
+                datatypes.insert(id, shapes);
+            }
+        }
+        Points { sorts, radii: [3, largest + 8, 4 * largest + 100], constants, datatypes }
     }
 
-    /// A value for each variable; unspecified for those outside arithmetic.
+    /// A value for each variable; unspecified for arrays, languages and uninterpreted sorts.
     pub fn draw(&self, rng: &mut Rng) -> Vec<Value> {
         let radius = self.radii[rng.usize(..self.radii.len())];
-        let value = |sort: &Sort| match sort {
+        self.sorts
+            .iter()
+            .map(|&sort| self.value(rng, sort, radius, 0).unwrap_or(Value::Unspecified))
+            .collect()
+    }
+
+    fn value(&self, rng: &mut Rng, sort: Sort, radius: i64, depth: usize) -> Option<Value> {
+        let constant = |rng: &mut Rng| rng.choice(self.constants.get(&sort)?);
+        Some(match sort {
             Sort::Bool => rng.bool().into(),
             Sort::Int | Sort::Real => rng.i64(-radius..=radius).into(),
-            _ => Value::Unspecified,
-        };
-        self.sorts.iter().map(value).collect()
+            Sort::BitVec(width) => {
+                let near = constant(rng).and_then(Value::as_bitvec);
+                bit_vector(rng, width, near).into()
+            }
+            Sort::String => {
+                let mut text = Vec::new();
+                for _ in 0..rng.usize(..7) {
+                    match constant(rng).and_then(Value::as_string).filter(|_| rng.u8(..3) == 0) {
+                        Some(known) => text.extend(known),
+                        None => {
+                            text.extend(rng.choice("abcAB019 -".chars().map(u32::from).collect::<Vec<_>>()))
+                        }
+                    }
+                }
+                Value::String(text.into())
+            }
+            Sort::Declared(id) if depth < MOST_DEPTH => {
+                let shapes = &self.datatypes[&id];
+                let (constructor, fields) =
+                    if depth < FREE_DEPTH { rng.choice(shapes) } else { shapes.first() }?;
+                let fields = fields.iter().map(|&sort| self.value(rng, sort, radius, depth + 1));
+                Value::Data(*constructor, fields.collect::<Option<_>>()?)
+            }
+            _ => return None,
+        })
     }
+}
+
+/// Uniform bits seldom reach a shift's range, an overflow or an equality, so half are edge values.
+fn bit_vector(rng: &mut Rng, width: u32, near: Option<&BitVec>) -> BitVec {
+    let word = |word| BitVec::from_word(width, word);
+    let power = |exponent: u32| word(1).combine(BvOp::Shl, &word(exponent.into()));
+    let edge = match rng.u8(..12) {
+        0 => word(0),
+        1 => power(width - 1),
+        2 => power(rng.u32(..width)),
+        3 => near.cloned().unwrap_or_else(|| word(2)),
+        4 | 5 => return word(rng.u64(..=u64::from(width))),
+        _ => {
+            let append =
+                |high: BitVec, _| high.combine(BvOp::Shl, &word(64)).combine(BvOp::Or, &word(rng.u64(..)));
+            return (0..width.div_ceil(64)).fold(word(0), append);
+        }
+    };
+    edge.combine(BvOp::Add, &word(rng.u64(..3))).combine(BvOp::Sub, &word(1))
 }

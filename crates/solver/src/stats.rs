@@ -16,9 +16,11 @@ pub enum Count {
     Planes,
     /// Candidates that have reached the verifier.
     Candidates,
+    /// Terms that enumeration has evaluated.
+    Terms,
 }
 
-const COUNTS: [&str; 4] = ["rounds", "samples", "planes", "candidates"];
+const COUNTS: [&str; 5] = ["rounds", "samples", "planes", "candidates", "terms"];
 
 /// Something that the search spends time on.
 #[derive(Debug, Clone, Copy)]
@@ -29,9 +31,10 @@ pub(crate) enum Phase {
     Shrink,
     Spell,
     Verify,
+    Enumerate,
 }
 
-const PHASES: [&str; 6] = ["teach", "learn", "sketch", "shrink", "spell", "verify"];
+const PHASES: [&str; 7] = ["teach", "learn", "sketch", "shrink", "spell", "verify", "enumerate"];
 
 /// What a [`Solver`](crate::Solver) has done so far. It prints as one `name: value` a line.
 #[derive(Debug, Clone, Default)]
@@ -79,6 +82,9 @@ impl fmt::Display for Stats {
         }
         for (name, time) in PHASES.iter().zip(&self.0.nanoseconds) {
             writeln!(out, "{name}: {:.3} ms", time.load(Relaxed) as f64 / 1e6)?;
+        }
+        if let seconds @ 1e-9.. = self.0.nanoseconds[Phase::Enumerate as usize].load(Relaxed) as f64 / 1e9 {
+            writeln!(out, "terms a second: {:.0}", self.get(Count::Terms) as f64 / seconds)?;
         }
         Ok(())
     }

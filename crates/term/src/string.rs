@@ -31,14 +31,30 @@ fn escape_at(text: &str) -> Option<(u32, usize)> {
 }
 
 /// The part of `text` that `str.substr` takes.
+#[inline]
 pub fn substring(text: &[u32], start: i64, length: i64) -> &[u32] {
     let rest = usize::try_from(start).ok().and_then(|start| text.get(start..)).unwrap_or_default();
     &rest[..rest.len().min(length.max(0) as usize)]
 }
 
 /// Where `pattern` first stands in `text`, at `start` or later.
+#[inline]
 pub fn find(text: &[u32], pattern: &[u32], start: usize) -> Option<usize> {
-    (start..=text.len().checked_sub(pattern.len())?).find(|&at| text[at..].starts_with(pattern))
+    let mut places = start..text.len().checked_sub(pattern.len())? + 1;
+    // Most places fail at the first code point, sooner than a call of `memcmp` would start.
+    places.find(|&at| pattern.iter().zip(&text[at..]).all(|(wanted, code)| wanted == code))
+}
+
+/// What `str.indexof` gives.
+#[inline]
+pub fn index_of(text: &[u32], pattern: &[u32], start: i64) -> i64 {
+    usize::try_from(start).ok().and_then(|start| find(text, pattern, start)).map_or(-1, |at| at as i64)
+}
+
+/// The parts of `text` with `new` in place of the `length` code points from `at`.
+#[inline]
+pub fn splice<'a>(text: &'a [u32], at: usize, length: usize, new: &'a [u32]) -> [&'a [u32]; 3] {
+    [&text[..at], new, &text[at + length..]]
 }
 
 fn replace_all(text: &[u32], pattern: &[u32], replacement: &[u32]) -> Vec<u32> {
@@ -75,18 +91,14 @@ pub(crate) fn apply<'a>(op: StrOp, args: impl Iterator<Item = &'a Value> + Clone
         StrOp::Le => chain(Value::le)?.into(),
         StrOp::At => string(substring(text(0)?, index(1)?, 1)),
         StrOp::Substr => string(substring(text(0)?, index(1)?, index(2)?)),
-        StrOp::IndexOf => {
-            let (text, pattern) = (text(0)?, text(1)?);
-            let found = usize::try_from(index(2)?).ok().and_then(|start| find(text, pattern, start));
-            found.map_or(-1, |at| at as i64).into()
-        }
+        StrOp::IndexOf => index_of(text(0)?, text(1)?, index(2)?).into(),
         StrOp::PrefixOf => text(1)?.starts_with(text(0)?).into(),
         StrOp::SuffixOf => text(1)?.ends_with(text(0)?).into(),
         StrOp::Contains => find(text(0)?, text(1)?, 0).is_some().into(),
         StrOp::Replace => {
             let (text, old, new) = (text(0)?, text(1)?, text(2)?);
             match find(text, old, 0) {
-                Some(at) => string(&[&text[..at], new, &text[at + old.len()..]].concat()),
+                Some(at) => string(&splice(text, at, old.len(), new).concat()),
                 None => arg(0)?.clone(),
             }
         }

@@ -8,6 +8,7 @@ mod spell;
 mod split;
 mod unfold;
 
+pub(crate) use default::{constants, default_grammar};
 pub(crate) use derive::derives;
 pub(crate) use logic::{is_in_logic, is_linear};
 pub(crate) use rule::Rule;

@@ -1,0 +1,86 @@
+//! The rule with which a grammar chooses between two bodies: `ite`, or a macro that means one.
+
+use alchemist_learner::{Decision, Literal, Shape};
+use alchemist_term::{Op, Pool, Sort};
+use itertools::Itertools;
+
+use super::cells::Cells;
+use super::rules::{Rule, Rules, START, Symbol};
+use super::tree::Tree;
+
+pub(super) struct Conditional {
+    rule: usize,
+    /// The holes of its two branches.
+    branches: [usize; 2],
+    /// The symbol whose terms are its tests.
+    pub guards: usize,
+    /// Whether that symbol is our own, with the test as its one rule over the other holes.
+    is_made_up: bool,
+    /// The rules for `and` and `not` on guards.
+    pub connectives: Option<(usize, usize)>,
+}
+
+impl Conditional {
+    /// The conditional of the start symbol, if its branches can be any bodies.
+    pub fn find(rules: &mut Rules, pool: &mut Pool, cells: &mut Cells) -> Option<Conditional> {
+        let (position, test, branches) = rules.of(START).find_map(|(position, rule)| {
+            let (Op::Ite, &[test, then, otherwise]) = (pool.op(rule.meaning), pool.args(rule.meaning)) else {
+                return None;
+            };
+            let tested = pool.subterms(&[test]);
+            let hole = |branch| {
+                let hole = rule.variables.iter().position(|&variable| variable == branch)?;
+                (rule.holes[hole] == START && !tested.contains(&branch)).then_some(hole)
+            };
+            (then != otherwise).then_some((position, test, [hole(then)?, hole(otherwise)?]))
+        })?;
+        let rule = &rules.rules[position];
+        let others = (0..rule.holes.len()).filter(|hole| !branches.contains(hole));
+        let others = others.map(|hole| (rule.variables[hole], rule.holes[hole])).collect_vec();
+        let (guards, is_made_up) = match others[..] {
+            [(variable, symbol)] if variable == test => (symbol, false),
+            _ => {
+                let rule = Rule::new(pool, cells, &rules.params, test, &others)?;
+                rules.symbols.push(Symbol {
+                    sort: Sort::Bool,
+                    rules: vec![rules.rules.len()],
+                    any_constant: false,
+                });
+                rules.rules.push(Rule { size: 0, cost: 1, ..rule });
+                (rules.symbols.len() - 1, true)
+            }
+        };
+        let connectives = rules.closed_under(guards, Op::And, 2).zip(rules.closed_under(guards, Op::Not, 1));
+        Some(Conditional { rule: position, branches, guards, is_made_up, connectives })
+    }
+
+    /// The derivation of `shape`, whose tests are conjunctions only if there are connectives.
+    pub fn spell(&self, rules: &Rules, shape: &Shape, guards: &[Tree], labels: &[Tree]) -> Tree {
+        let (test, then, otherwise) = match shape {
+            Decision::Leaf(label) => return labels[*label].clone(),
+            Decision::Branch { test, then, otherwise } => (test, then, otherwise),
+        };
+        let mut branches = [then, otherwise].map(|branch| self.spell(rules, branch, guards, labels));
+        let guard = match (&test[..], self.connectives) {
+            ([_, _, ..], Some((and, not))) => {
+                let literal = |&Literal { guard, positive }: &Literal<usize>| match positive {
+                    true => guards[guard].clone(),
+                    false => Tree::new(rules, not, [guards[guard].clone()]),
+                };
+                test[1..]
+                    .iter()
+                    .map(literal)
+                    .fold(literal(&test[0]), |all, next| Tree::new(rules, and, [all, next]))
+            }
+            _ => {
+                branches.rotate_left(usize::from(!test[0].positive));
+                guards[test[0].guard].clone()
+            }
+        };
+        let mut operands = if self.is_made_up { guard.children().to_vec() } else { vec![guard] };
+        for (hole, branch) in self.branches.into_iter().zip(branches).sorted_by_key(|(hole, _)| *hole) {
+            operands.insert(hole, branch);
+        }
+        Tree::new(rules, self.rule, operands)
+    }
+}

@@ -1,0 +1,254 @@
+//! The search for unknowns whose calls are nested or tied to each other: tuples of terms by total
+//! cost, each tried on the instances of the specification that refuted earlier ones.
+
+use alchemist_term::{Op, Program, Term, Value};
+use itertools::Itertools;
+
+use super::bank::Growth;
+use super::cells::{Cell, Cells};
+use super::kernel::{Kernel, Lane};
+use super::member::{Member, Tuple};
+use super::rules::START;
+use super::{Progress, STEP};
+use crate::Count;
+use crate::spec::Valuation;
+use crate::workspace::Workspace;
+
+/// A conjunct at one valuation.
+struct Instance {
+    kernel: Kernel,
+    /// Its inputs: the calls whose arguments are known, each as a member and one of its points.
+    calls: Vec<(usize, usize)>,
+}
+
+struct Conjunct {
+    formula: Term,
+    program: Program,
+    /// The last member that it depends on.
+    last: usize,
+    is_ground: bool,
+}
+
+pub(super) struct Coupled {
+    pub cells: Cells,
+    members: Vec<Member>,
+    conjuncts: Vec<Conjunct>,
+    valuations: Vec<Valuation>,
+    /// For each member, the instances that can be tried once it and those before it are chosen.
+    instances: Vec<Vec<Instance>>,
+    /// The total cost in hand, and each member's term so far.
+    total: usize,
+    chosen: Vec<usize>,
+    /// The first term to try for the next member.
+    next: usize,
+    /// The work when the banks were started.
+    start: usize,
+}
+
+impl Coupled {
+    pub fn new(
+        work: &mut Workspace,
+        positions: &[usize],
+        conjuncts: &[(Term, Vec<Term>)],
+        valuations: Vec<Valuation>,
+    ) -> Coupled {
+        let mut cells = Cells::new();
+        let members = positions
+            .iter()
+            .map(|&position| Member::new(work, &mut cells, position, conjuncts))
+            .collect_vec();
+        let pool = &work.problem.pool;
+        let conjunct = |(formula, calls): &(Term, Vec<Term>)| {
+            let is_called =
+                |member: &Member| calls.iter().any(|&call| pool.op(call) == Op::Call(member.function));
+            Conjunct {
+                formula: *formula,
+                program: Program::new(pool, &work.spec.variables, &[*formula]),
+                last: members.iter().rposition(is_called).unwrap_or(0),
+                is_ground: !pool.subterms(&[*formula]).into_iter().any(|term| pool.is_variable(term)),
+            }
+        };
+        let conjuncts = conjuncts.iter().map(conjunct).sorted_by_key(|conjunct| conjunct.last).collect();
+        let instances = members.iter().map(|_| Vec::new()).collect();
+        Coupled {
+            cells,
+            total: members.len(),
+            members,
+            conjuncts,
+            valuations,
+            instances,
+            chosen: Vec::new(),
+            next: 0,
+            start: 0,
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.cells.bytes() + self.members.iter().map(|member| member.bank.bytes()).sum::<usize>()
+    }
+
+    pub fn step(&mut self, work: &mut Workspace, may_grow: bool) -> Progress {
+        let until = self.cells.work + STEP;
+        // A bank merges terms that only new points tell apart, but starting again has to be paid for.
+        if self.members.iter().any(Member::has_new_points) && self.cells.work > self.start + self.start / 2 {
+            self.restart();
+        }
+        while self.cells.work < until {
+            let level = self.total + 1 - self.members.len();
+            if let Some(member) =
+                self.members.iter_mut().find(|member| member.bank.level < level && !member.is_exhausted)
+            {
+                member.is_exhausted =
+                    !may_grow || member.bank.grow(&member.rules, &mut self.cells, until) == Growth::Exhausted;
+                work.stats.add(Count::Terms, std::mem::take(&mut member.bank.seen));
+            } else if self.total > self.members.iter().map(Member::dearest).fold(0, usize::saturating_add) {
+                let more = self
+                    .members
+                    .iter_mut()
+                    .map(|member| member.has_new_points() || member.add_random_points(work, &mut self.cells));
+                if !may_grow || more.filter(|&more| more).count() == 0 {
+                    return Progress::Exhausted;
+                }
+                self.restart();
+            } else if self.advance(until) && !self.is_refuted_natively(work) {
+                let (pool, members) = (&mut work.problem.pool, self.members.iter().zip(&self.chosen));
+                let term = |(member, &id): (&Member, &usize)| {
+                    member.bank.tree(&member.rules, START, id).term(&member.rules, &self.cells, pool)
+                };
+                return Progress::Found(members.map(term).collect());
+            }
+        }
+        Progress::Searching
+    }
+
+    fn restart(&mut self) {
+        self.members.iter_mut().for_each(Member::restart);
+        (self.total, self.chosen, self.next, self.start) =
+            (self.members.len(), Vec::new(), 0, self.cells.work);
+    }
+
+    /// Moves on to the next tuple that passes all instances, unless the total cost or the work runs out.
+    fn advance(&mut self, until: usize) -> bool {
+        while self.cells.work < until {
+            let (depth, count) = (self.chosen.len(), self.members.len());
+            let spent: usize =
+                self.members.iter().zip(&self.chosen).map(|(member, &id)| member.cost(id)).sum();
+            let (shelf, most) =
+                (&self.members[depth].bank.shelves[START], self.total - spent - (count - depth - 1));
+            let first = if depth + 1 == count { shelf.within(most - 1) } else { 0 };
+            let (ids, mut found) = (self.next.max(first)..shelf.within(most), false);
+            self.cells.work += 40;
+            self.chosen.push(0);
+            for id in ids {
+                self.chosen[depth] = id;
+                found = self.passes(depth);
+                if found {
+                    break;
+                } else if self.cells.work >= until {
+                    self.give_up(depth);
+                    return false;
+                }
+            }
+            match (found, depth) {
+                (true, _) if depth + 1 == count => return true,
+                (true, _) => self.next = 0,
+                (false, 0) => {
+                    (self.total, self.chosen, self.next) = (self.total + 1, Vec::new(), 0);
+                    return false;
+                }
+                (false, _) => self.give_up(depth - 1),
+            }
+        }
+        false
+    }
+
+    /// Takes back the choice for the member at `depth`, and those after it.
+    fn give_up(&mut self, depth: usize) {
+        self.next = self.chosen[depth] + 1;
+        self.chosen.truncate(depth);
+    }
+
+    fn passes(&mut self, depth: usize) -> bool {
+        let (tuple, cells) = (Tuple { members: &self.members, chosen: &self.chosen }, &mut self.cells);
+        let fails = |instance: &Instance| {
+            let inputs: Lane =
+                instance.calls.iter().map(|&(member, point)| tuple.at_point(cells, member, point)).collect();
+            cells.work += 30;
+            instance.kernel.once(cells, |input| inputs[input], &mut |cells, f, args, sort| {
+                tuple.call(cells, f, args, sort)
+            }) == 0
+        };
+        // What refutes one term is likely to refute the next.
+        let failed = self.instances[depth].iter().position(fails);
+        failed.inspect(|&at| self.instances[depth][at / 2..=at].rotate_right(1)).is_none()
+            && self.members[depth].is_specified(self.chosen[depth])
+    }
+
+    fn is_refuted_natively(&mut self, work: &mut Workspace) -> bool {
+        let Some(at) = (0..self.valuations.len()).find(|&at| self.refutes(work, at)) else { return false };
+        self.valuations[..=at].rotate_right(1);
+        true
+    }
+
+    /// Takes in a counterexample, and says whether it shows the tuple to be wrong.
+    pub fn refuted(&mut self, work: &mut Workspace, valuation: &Valuation) -> bool {
+        self.valuations.insert(0, valuation.clone());
+        self.refutes(work, 0)
+    }
+
+    /// Moves past the tuple, though nothing is known against it.
+    pub fn skip(&mut self) {
+        self.give_up(self.members.len() - 1);
+    }
+
+    /// Whether a conjunct fails at one of the valuations. If so, it becomes an instance.
+    fn refutes(&mut self, work: &mut Workspace, at: usize) -> bool {
+        let (tuple, mut calls) = (Tuple { members: &self.members, chosen: &self.chosen }, Vec::new());
+        let mut fails = |conjunct: &mut Conjunct| {
+            calls.clear();
+            self.cells.work += 50 + 20 * conjunct.program.cost();
+            let call =
+                |function, args: &[Value]| tuple.on_values(&mut self.cells, function, args, &mut calls);
+            conjunct.program.run_with(self.valuations[at].iter().cloned(), call).as_bool() == Some(false)
+        };
+        let is_due = |conjunct: &Conjunct| at == 0 || !conjunct.is_ground;
+        let Some(position) =
+            self.conjuncts.iter_mut().position(|conjunct| is_due(conjunct) && fails(conjunct))
+        else {
+            return false;
+        };
+        calls
+            .into_iter()
+            .for_each(|(member, point): (usize, Lane)| _ = self.members[member].points.insert(point));
+        let Conjunct { formula, last, .. } = self.conjuncts[position];
+        let instance = self.instance(work, formula, at);
+        self.instances[last].splice(..0, instance);
+        self.give_up(last);
+        true
+    }
+
+    fn instance(&mut self, work: &mut Workspace, formula: Term, at: usize) -> Option<Instance> {
+        let pool = &mut work.problem.pool;
+        let bindings = work.spec.bindings(pool, &self.valuations[at]);
+        let formula = pool.substitute(formula, bindings);
+        let formula = pool.simplify(formula);
+        let (mut inputs, mut calls) = (Vec::new(), Vec::new());
+        for term in pool.subterms(&[formula]) {
+            self.cells.work += 1000;
+            let member = self.members.iter().position(|member| pool.op(term) == Op::Call(member.function));
+            if member.is_none() && matches!(pool.op(term), Op::Call(_)) {
+                return None;
+            }
+            let mut encode = |&arg: &Term| -> Option<Cell> {
+                Some(self.cells.encode(&pool.literal(arg)?, pool.sort(arg)))
+            };
+            if let Some(member) = member
+                && let Some(point) = pool.args(term).iter().map(&mut encode).collect()
+            {
+                inputs.push(term);
+                calls.push((member, self.members[member].points.insert_full(point).0));
+            }
+        }
+        Some(Instance { kernel: Kernel::new(pool, &mut self.cells, &inputs, formula)?, calls })
+    }
+}

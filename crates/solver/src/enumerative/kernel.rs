@@ -1,0 +1,266 @@
+//! Terms compiled to loops over cells: each operator runs on many lanes before the next one starts.
+
+use alchemist_term::bitvec::{combine, compare};
+use alchemist_term::{BvOp, BvRelation, Fun, Op, Pool, Sort, StrOp, Term, Value, apply, string};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::cells::{Cell, Cells, are_plain, unspecified, word_width};
+
+pub(super) type Lane = SmallVec<[Cell; 8]>;
+
+/// Gives the value of a call of an unknown on some arguments, and of some sort.
+pub(super) type Callee<'a> = &'a mut dyn FnMut(&mut Cells, Fun, &[Cell], Sort) -> Cell;
+
+/// A term without macros. Each step fills one register, and the last is the result.
+pub(super) struct Kernel {
+    steps: Vec<Step>,
+}
+
+enum Step {
+    Input(usize),
+    Constant(Cell),
+    Apply(Operation),
+}
+
+struct Operation {
+    op: Op,
+    sort: Sort,
+    /// Each operand's register and sort.
+    operands: SmallVec<[(usize, Sort); 3]>,
+}
+
+impl Kernel {
+    /// `root` as a function of `inputs`, unless it has another variable.
+    pub fn new(pool: &Pool, cells: &mut Cells, inputs: &[Term], root: Term) -> Option<Kernel> {
+        let (mut steps, mut registers) = (Vec::new(), FxHashMap::default());
+        for term in pool.walk(&[root], |term| !inputs.contains(&term)) {
+            let (op, sort) = (pool.op(term), pool.sort(term));
+            let step = match (inputs.iter().position(|&input| input == term), pool.value(term)) {
+                (Some(input), _) => Step::Input(input),
+                (_, Some(value)) => Step::Constant(cells.encode(value, sort)),
+                _ if pool.is_variable(term) => return None,
+                _ => {
+                    let operands = pool.args(term).iter().map(|arg| (registers[arg], pool.sort(*arg)));
+                    Step::Apply(Operation { op, sort, operands: operands.collect() })
+                }
+            };
+            registers.insert(term, steps.len());
+            steps.push(step);
+        }
+        Some(Kernel { steps })
+    }
+
+    /// The result on `lanes` lanes, for which `load` fills in each input. An unknown is a function
+    /// of which nothing is known.
+    #[inline]
+    pub fn run<'a>(
+        &self,
+        cells: &mut Cells,
+        registers: &'a mut Vec<Cell>,
+        lanes: usize,
+        load: impl FnMut(usize, &mut [Cell]),
+    ) -> &'a [Cell] {
+        self.run_with(cells, registers, lanes, load, &mut |_, function, args, sort| {
+            unspecified((function, args), sort)
+        })
+    }
+
+    /// The result on one lane.
+    pub fn once(&self, cells: &mut Cells, input: impl Fn(usize) -> Cell, callee: Callee) -> Cell {
+        let mut registers = cells.spare.pop().unwrap_or_default();
+        let result =
+            self.run_with(cells, &mut registers, 1, |position, out| out[0] = input(position), callee)[0];
+        cells.spare.push(registers);
+        result
+    }
+
+    #[inline]
+    fn run_with<'a>(
+        &self,
+        cells: &mut Cells,
+        registers: &'a mut Vec<Cell>,
+        lanes: usize,
+        mut load: impl FnMut(usize, &mut [Cell]),
+        callee: Callee,
+    ) -> &'a [Cell] {
+        if registers.len() < self.steps.len() * lanes {
+            registers.resize(self.steps.len() * lanes, 0);
+        }
+        cells.work += self.steps.len() * (6 + lanes / 4);
+        for (register, step) in self.steps.iter().enumerate() {
+            let (done, rest) = registers.split_at_mut(register * lanes);
+            let out = &mut rest[..lanes];
+            match step {
+                Step::Input(position) => load(*position, out),
+                Step::Constant(cell) => out.fill(*cell),
+                Step::Apply(operation) => {
+                    if !operation.on_words(done, out) && !operation.on_plain(cells, done, out) {
+                        operation.on_values(cells, done, out, callee);
+                    }
+                }
+            }
+        }
+        &registers[(self.steps.len() - 1) * lanes..][..lanes]
+    }
+}
+
+#[inline(always)]
+fn map(out: &mut [Cell], a: &[Cell], mut f: impl FnMut(Cell) -> Cell) {
+    out.iter_mut().zip(a).for_each(|(out, &a)| *out = f(a));
+}
+
+#[inline(always)]
+fn zip(out: &mut [Cell], a: &[Cell], b: &[Cell], mut f: impl FnMut(Cell, Cell) -> Cell) {
+    out.iter_mut().zip(a).zip(b).for_each(|((out, &a), &b)| *out = f(a, b));
+}
+
+/// A `match` with one arm for each variant, in which `$fixed` is that variant as a constant. Each
+/// arm then compiles to a loop of its own.
+macro_rules! specialise {
+    ($value:expr, $enum:ident: $($variant:ident)*, $fixed:ident => $body:expr) => {
+        match $value {
+            $($enum::$variant => {
+                const $fixed: $enum = $enum::$variant;
+                $body
+            })*
+        }
+    };
+}
+
+impl Operation {
+    #[inline(always)]
+    fn operand<'a>(&self, done: &'a [Cell], lanes: usize, position: usize) -> &'a [Cell] {
+        &done[self.operands[position].0 * lanes..][..lanes]
+    }
+
+    /// Runs an operator on bit-vectors that fit in cells, if it is one of the usual.
+    fn on_words(&self, done: &[Cell], out: &mut [Cell]) -> bool {
+        let Some(width) = self.operands.first().and_then(|operand| word_width(operand.1)) else {
+            return false;
+        };
+        let lanes = out.len();
+        let arg = |position| self.operand(done, lanes, position);
+        match (self.op, self.operands.len()) {
+            (Op::Bv(op), 2) => specialise!(
+                op, BvOp: And Or Xor Nand Nor Xnor Add Sub Mul Udiv Urem Sdiv Srem Smod Shl Lshr Ashr,
+                OP => zip(out, arg(0), arg(1), |a, b| combine(OP, width, &a, &b))
+            ),
+            (Op::BvCompare(relation), 2) => specialise!(
+                relation, BvRelation: Ult Ule Ugt Uge Slt Sle Sgt Sge,
+                RELATION => zip(out, arg(0), arg(1), |a, b| compare(RELATION, width, &a, &b).into())
+            ),
+            (Op::BvNot, _) => map(out, arg(0), |a| combine(BvOp::Nand, width, &a, &a)),
+            (Op::BvNeg, _) => map(out, arg(0), |a| combine(BvOp::Sub, width, &0, &a)),
+            (Op::Eq, 2) => zip(out, arg(0), arg(1), |a, b| (a == b).into()),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Runs one of the usual operators on truths, integers and strings, if all of them are plain.
+    fn on_plain(&self, cells: &mut Cells, done: &[Cell], out: &mut [Cell]) -> bool {
+        let lanes = out.len();
+        let arg = |position| self.operand(done, lanes, position);
+        let inspected = if self.op == Op::Ite { 1 } else { self.operands.len() };
+        if !(0..inspected).all(|position| are_plain(arg(position))) {
+            return false;
+        }
+        let order = |out: &mut [Cell], low, high, strict: bool| {
+            zip(out, arg(low), arg(high), |low, high| (low as i64 + i64::from(strict) <= high as i64).into())
+        };
+        match (self.op, self.operands.len()) {
+            (Op::Ite, _) => {
+                let branches = arg(1).iter().zip(arg(2));
+                for ((out, &test), (&then, &otherwise)) in out.iter_mut().zip(arg(0)).zip(branches) {
+                    *out = otherwise ^ (then ^ otherwise) & test.wrapping_neg();
+                }
+                return true;
+            }
+            (Op::And | Op::Or, count) => {
+                out.copy_from_slice(arg(0));
+                for next in (1..count).map(arg) {
+                    let pairs = out.iter_mut().zip(next);
+                    if self.op == Op::And {
+                        pairs.for_each(|(a, b)| *a &= b)
+                    } else {
+                        pairs.for_each(|(a, b)| *a |= b)
+                    }
+                }
+            }
+            (Op::Not, _) => map(out, arg(0), |a| a ^ 1),
+            (Op::Implies, 2) => order(out, 0, 1, false),
+            (Op::Eq, 2) => zip(out, arg(0), arg(1), |a, b| (a == b).into()),
+            (Op::Xor | Op::Distinct, 2) => zip(out, arg(0), arg(1), |a, b| (a != b).into()),
+            (Op::Le | Op::Lt, 2) => order(out, 0, 1, self.op == Op::Lt),
+            (Op::Ge | Op::Gt, 2) => order(out, 1, 0, self.op == Op::Gt),
+            (Op::Add, 2) => zip(out, arg(0), arg(1), Cell::wrapping_add),
+            (Op::Sub, 2) => zip(out, arg(0), arg(1), Cell::wrapping_sub),
+            (Op::Sub, 1) => map(out, arg(0), Cell::wrapping_neg),
+            (Op::Mul, 2) => zip(out, arg(0), arg(1), |a, b| (a as i64).saturating_mul(b as i64) as Cell),
+            (Op::Str(op), count) => {
+                return on_text(op, cells, [0, 1, 2].map(|at| arg(at.min(count - 1))), count, out);
+            }
+            _ => return false,
+        }
+        // A number that has outgrown its cell has to be boxed.
+        !self.sort.is_numeric() || are_plain(out)
+    }
+
+    /// Runs any operator, one lane at a time.
+    fn on_values(&self, cells: &mut Cells, done: &[Cell], out: &mut [Cell], callee: Callee) {
+        let lanes = out.len();
+        cells.work += 50 * lanes;
+        for (lane, out) in out.iter_mut().enumerate() {
+            let args: Lane = self.operands.iter().map(|operand| done[operand.0 * lanes + lane]).collect();
+            if let Op::Call(function) = self.op {
+                *out = callee(cells, function, &args, self.sort);
+                continue;
+            }
+            let decode = |(&cell, operand): (&Cell, &(usize, Sort))| cells.decode(cell, operand.1);
+            let values: SmallVec<[Value; 3]> = args.iter().zip(&self.operands).map(decode).collect();
+            *out = match apply(self.op, values.iter()) {
+                Value::Unspecified => unspecified((self.op, args), self.sort),
+                value => cells.encode(&value, self.sort),
+            };
+        }
+    }
+}
+
+/// Runs one of the usual operators on strings. Operands past `count` repeat the last.
+fn on_text(op: StrOp, cells: &mut Cells, [a, b, c]: [&[Cell]; 3], count: usize, out: &mut [Cell]) -> bool {
+    let mut buffer = Vec::new();
+    let mut build = |cells: &mut Cells, parts: &dyn Fn(&Cells) -> [&[u32]; 3]| {
+        buffer.clear();
+        parts(cells).iter().for_each(|part| buffer.extend_from_slice(part));
+        cells.work += 25 + buffer.len();
+        cells.intern(&buffer)
+    };
+    cells.work += 8 * out.len();
+    for (out, ((&a, &b), &c)) in out.iter_mut().zip(a.iter().zip(b).zip(c)) {
+        *out = match op {
+            StrOp::Concat if count == 2 => build(cells, &|cells| [cells.text(a), cells.text(b), &[]]),
+            StrOp::At | StrOp::Substr => {
+                let length = if op == StrOp::At { 1 } else { c as i64 };
+                match string::substring(cells.text(a), b as i64, length).len() {
+                    0 => cells.intern(&[]),
+                    taken if taken == cells.text(a).len() => a,
+                    taken => build(cells, &|cells| [&cells.text(a)[b as usize..][..taken], &[], &[]]),
+                }
+            }
+            StrOp::Replace => match string::find(cells.text(a), cells.text(b), 0) {
+                Some(at) if b != c => build(cells, &|cells| {
+                    string::splice(cells.text(a), at, cells.text(b).len(), cells.text(c))
+                }),
+                _ => a,
+            },
+            StrOp::Len => cells.text(a).len() as Cell,
+            StrOp::IndexOf => string::index_of(cells.text(a), cells.text(b), c as i64) as Cell,
+            StrOp::PrefixOf => cells.text(b).starts_with(cells.text(a)).into(),
+            StrOp::SuffixOf => cells.text(b).ends_with(cells.text(a)).into(),
+            StrOp::Contains => string::find(cells.text(a), cells.text(b), 0).is_some().into(),
+            _ => return false,
+        };
+    }
+    true
+}
