@@ -1,6 +1,6 @@
 //! Z3's terms as ours. Operators are known by name: their numbers differ between versions of Z3.
 
-use alchemist_term::{BitVec, Number, Op, Pool, Sort, Term, Value, string};
+use alchemist_term::{Array, BitVec, Number, Op, Pool, Sort, Term, Value, apply, string};
 use rustc_hash::FxHashMap;
 use z3_sys::{AstKind, SortKind, Z3_L_TRUE, Z3_L_UNDEF, Z3_ast, Z3_func_decl};
 
@@ -12,13 +12,15 @@ impl Smt {
     pub(crate) fn read_value(&self, ast: Z3_ast) -> Option<Value> {
         self.read_constant(ast).map(|(value, _)| value).or_else(|| {
             let (declaration, args) = self.application(ast)?;
-            let Op::Construct(constructor) = *self.0.dictionary.borrow().operators.get(&declaration)? else {
-                return None;
-            };
-            Some(Value::Data(
-                constructor,
-                args.into_iter().map(|arg| self.read_value(arg)).collect::<Option<_>>()?,
-            ))
+            let values: Vec<Value> =
+                args.into_iter().map(|arg| self.read_value(arg)).collect::<Option<_>>()?;
+            match self.operator(declaration) {
+                Some(op @ (Op::Construct(_) | Op::Store)) => Some(apply(op, values.iter())),
+                _ if self.name(declaration)? == "const" => Some(Value::Array(
+                    Array { default: values.into_iter().next()?, entries: Default::default() }.into(),
+                )),
+                _ => None,
+            }
         })
     }
 
@@ -84,14 +86,19 @@ impl Smt {
         Some((z3!(Z3_get_app_decl(c, app))?, args.collect::<Option<_>>()?))
     }
 
+    fn name(&self, declaration: Z3_func_decl) -> Option<String> {
+        let symbol = z3!(Z3_get_decl_name(self.raw(), declaration))?;
+        text(z3!(Z3_get_symbol_string(self.raw(), symbol)))
+    }
+
     fn operator(&self, declaration: Z3_func_decl) -> Option<Op> {
         if let Some(&op) = self.0.dictionary.borrow().operators.get(&declaration) {
             return Some(op);
         }
         let c = self.raw();
-        let name = z3!(Z3_get_decl_name(c, declaration))?;
+
         let index = |position| z3!(Z3_get_decl_int_parameter(c, declaration, position)) as u32;
-        match text(z3!(Z3_get_symbol_string(c, name)))?.as_str() {
+        match self.name(declaration)?.as_str() {
             "if" => Some(Op::Ite),
             "extract" => Some(Op::Extract(index(0), index(1))),
             "zero_extend" => Some(Op::ZeroExtend(index(0))),

@@ -159,7 +159,7 @@ impl Writer<'_> {
                     CString::new(codes.iter().map(|code| format!("\\u{{{code:x}}}")).join("")).ok()?;
                 z3!(Z3_mk_string(c, escaped.as_ptr()))
             }
-            Value::Data(..) | Value::Unspecified => None,
+            _ => None,
         }
     }
 

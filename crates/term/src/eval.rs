@@ -6,12 +6,12 @@ use itertools::Itertools;
 use num_bigint::BigInt;
 use num_integer::Integer;
 
-use crate::{BitVec, BvOp, Number, Op, Value, string};
+use crate::{BitVec, BvOp, Number, Op, Value, array, language, string};
 
 /// The value of `op` on `args`, which must have the sorts that it takes.
 ///
 /// The result is unspecified where an argument that matters is: `false` and anything is `false`.
-/// Variables, calls, binders, arrays and regular languages have no value of their own.
+/// Variables, calls and binders have no value of their own.
 #[inline]
 pub fn apply<'a>(op: Op, args: impl ExactSizeIterator<Item = &'a Value> + Clone) -> Value {
     let result = match op {
@@ -29,24 +29,11 @@ pub fn apply<'a>(op: Op, args: impl ExactSizeIterator<Item = &'a Value> + Clone)
         Op::Str(op) => string::apply(op, args),
         Op::Construct(_) | Op::Field(..) | Op::Is(_) => datatype(op, args),
         Op::Const(_) | Op::Var(_) | Op::Call(_) | Op::Forall | Op::Exists | Op::Let => None,
-        Op::Re(_) | Op::ReLoop(..) | Op::Select | Op::Store | Op::ConstArray(_) => None,
+        Op::Re(_) | Op::ReLoop(..) => language::apply(op, args),
+        Op::Select | Op::Store | Op::ConstArray(_) => array::apply(op, args),
         _ => bit_vector(op, args),
     };
     result.unwrap_or(Value::Unspecified)
-}
-
-/// Whether any of `truths` holds, in three-valued logic.
-#[inline]
-fn any(truths: impl Iterator<Item = Option<bool>>) -> Option<bool> {
-    let mut result = Some(false);
-    for truth in truths {
-        match truth {
-            Some(true) => return truth,
-            Some(false) => {}
-            None => result = None,
-        }
-    }
-    result
 }
 
 #[inline]
@@ -55,18 +42,21 @@ fn logic<'a>(op: Op, args: impl ExactSizeIterator<Item = &'a Value>) -> Option<b
     let mut truths = args.map(Value::as_bool);
     match op {
         Op::Not => Some(!truths.next()??),
-        Op::And => Some(!any(truths.map(|truth| Some(!truth?)))?),
-        Op::Or => any(truths),
-        Op::Implies => any(truths.enumerate().map(|(position, truth)| Some(truth? == (position == last)))),
+        Op::And => Value::all(truths),
+        Op::Or => Some(!Value::all(truths.map(|truth| Some(!truth?)))?),
+        Op::Implies => {
+            Some(!Value::all(truths.enumerate().map(|(position, truth)| Some(truth? != (position == last))))?)
+        }
         _ => truths.try_fold(false, |parity, truth| Some(parity != truth?)),
     }
 }
 
 #[inline]
-fn equality<'a>(op: Op, mut args: impl Iterator<Item = &'a Value> + Clone) -> Option<bool> {
-    let specified = args.clone().all(Value::is_specified);
-    specified
-        .then(|| if op == Op::Eq { args.all_equal() } else { args.tuple_combinations().all(|(a, b)| a != b) })
+fn equality<'a>(op: Op, args: impl Iterator<Item = &'a Value> + Clone) -> Option<bool> {
+    match op {
+        Op::Eq => Value::all(args.tuple_windows().map(|(a, b)| a.same(b))),
+        _ => Value::all(args.tuple_combinations().map(|(a, b)| Some(!a.same(b)?))),
+    }
 }
 
 #[inline]

@@ -17,9 +17,11 @@
 //! ```
 
 mod arithmetic;
+mod array;
 pub mod bitvec;
 mod eval;
 mod implicant;
+mod language;
 mod linear;
 mod number;
 mod op;
@@ -33,6 +35,7 @@ pub mod string;
 mod value;
 mod walk;
 
+pub use array::Array;
 pub use bitvec::BitVec;
 pub use eval::apply;
 pub use linear::{Comparison, Linear, Relation};

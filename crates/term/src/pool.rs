@@ -160,14 +160,40 @@ impl Pool {
     /// The term for a specified `value` of `sort`.
     pub fn constant(&mut self, value: Value, sort: Sort) -> Term {
         debug_assert!(value.is_specified());
-        if let Value::Data(constructor, values) = value {
-            let sorts: Vec<Sort> = self.constructor(constructor).fields.iter().map(|field| field.1).collect();
-            let args: Args =
-                values.iter().zip(sorts).map(|(value, sort)| self.constant(value.clone(), sort)).collect();
-            return self.intern(Op::Construct(constructor), sort, &args);
+        match (value, sort) {
+            (Value::Data(constructor, values), _) => {
+                let sorts: Vec<Sort> =
+                    self.constructor(constructor).fields.iter().map(|field| field.1).collect();
+                let args: Args = values
+                    .iter()
+                    .zip(sorts)
+                    .map(|(value, sort)| self.constant(value.clone(), sort))
+                    .collect();
+                self.intern(Op::Construct(constructor), sort, &args)
+            }
+            (Value::Language(op, parts), _) => {
+                let sort_of = |part: &Value| if part.as_string().is_some() { Sort::String } else { sort };
+                let args: Args =
+                    parts.iter().map(|part| self.constant(part.clone(), sort_of(part))).collect();
+                self.intern(op, sort, &args)
+            }
+            (Value::Array(array), Sort::Array(id)) => {
+                let (index, element) = self.array_parts(id);
+                let default = self.constant(array.default.clone(), element);
+                array.entries.iter().fold(
+                    self.intern(Op::ConstArray(id), sort, &[default]),
+                    |rest, (key, value)| {
+                        let args =
+                            [rest, self.constant(key.clone(), index), self.constant(value.clone(), element)];
+                        self.intern(Op::Store, sort, &args)
+                    },
+                )
+            }
+            (value, _) => {
+                let (index, _) = self.values.insert_full(value);
+                self.intern(Op::Const(index as u32), sort, &[])
+            }
         }
-        let (index, _) = self.values.insert_full(value);
-        self.intern(Op::Const(index as u32), sort, &[])
     }
 
     /// `true` or `false`.

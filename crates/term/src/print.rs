@@ -50,11 +50,6 @@ impl Pool {
         Shown(move |out: &mut Formatter| self.write_sort(out, sort))
     }
 
-    /// `value`, of `sort`, as text.
-    pub fn show_value(&self, value: &Value, sort: Sort) -> impl Display {
-        Shown(move |out: &mut Formatter| self.write_value(out, value, sort))
-    }
-
     /// The number of symbols that `term` prints besides those of its arguments.
     pub fn head_size(&self, term: Term) -> usize {
         match self.value(term) {
@@ -108,7 +103,7 @@ impl Pool {
 
     fn write_head(&self, out: &mut Formatter, term: Term) -> fmt::Result {
         if let Some(value) = self.value(term) {
-            return self.write_value(out, value, self.sort(term));
+            return write_value(out, value, self.sort(term));
         }
         match self.op(term) {
             Op::Var(_) => Symbol(self.name(term).unwrap_or_default()).fmt(out),
@@ -143,24 +138,16 @@ impl Pool {
             }
         }
     }
+}
 
-    fn write_value(&self, out: &mut Formatter, value: &Value, sort: Sort) -> fmt::Result {
-        match value {
-            Value::Bool(truth) => write!(out, "{truth}"),
-            Value::Number(number) => write_number(out, number, sort),
-            Value::BitVec(bits) => write_bits(out, bits),
-            Value::String(codes) => write_string(out, codes),
-            Value::Data(id, values) if values.is_empty() => Symbol(&self.constructor(*id).name).fmt(out),
-            Value::Data(id, values) => {
-                let constructor = self.constructor(*id);
-                write!(out, "({}", Symbol(&constructor.name))?;
-                for (value, (_, sort)) in values.iter().zip(&constructor.fields) {
-                    write!(out, " {}", self.show_value(value, *sort))?;
-                }
-                out.write_str(")")
-            }
-            Value::Unspecified => out.write_str("unspecified"),
-        }
+/// A value that is a term by itself. Others are built from operators.
+fn write_value(out: &mut Formatter, value: &Value, sort: Sort) -> fmt::Result {
+    match value {
+        Value::Bool(truth) => write!(out, "{truth}"),
+        Value::Number(number) => write_number(out, number, sort),
+        Value::BitVec(bits) => write_bits(out, bits),
+        Value::String(codes) => write_string(out, codes),
+        _ => unreachable!("{value:?} is not a constant"),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{BitVec, ConstructorId, Number};
+use crate::{Array, BitVec, ConstructorId, Number, Op};
 
 /// An exact value. Integers and reals share one representation: the term has the sort.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,6 +17,10 @@ pub enum Value {
     String(Arc<[u32]>),
     /// A constructor with its fields, none of them unspecified.
     Data(ConstructorId, Arc<[Value]>),
+    /// An array.
+    Array(Arc<Array>),
+    /// A regular language, as the operator and the arguments that made it.
+    Language(Op, Arc<[Value]>),
     /// The inputs do not settle the value, as in division by zero, or the evaluator cannot work it
     /// out, as with a quantifier. It proves nothing and refutes nothing.
     Unspecified,
@@ -45,6 +49,41 @@ impl Value {
     #[inline]
     pub fn as_string(&self) -> Option<&[u32]> {
         if let Value::String(text) = self { Some(text) } else { None }
+    }
+
+    /// Whether the two are equal, if that can be told. One array or language has many spellings.
+    #[inline]
+    pub fn same(&self, other: &Value) -> Option<bool> {
+        match (self, other) {
+            (Value::Unspecified, _) | (_, Value::Unspecified) => None,
+            (Value::Data(a, left), Value::Data(b, right)) if a == b => {
+                Value::all(left.iter().zip(right.iter()).map(|(left, right)| left.same(right)))
+            }
+            (Value::Array(left), Value::Array(right)) => left.same(right),
+            (Value::Language(..), _) => (self == other).then_some(true),
+            _ => Some(self == other),
+        }
+    }
+
+    pub(crate) fn has_one_spelling(&self) -> bool {
+        match self {
+            Value::Data(_, fields) => fields.iter().all(Value::has_one_spelling),
+            other => !matches!(other, Value::Array(_) | Value::Language(..) | Value::Unspecified),
+        }
+    }
+
+    /// Whether all of `truths` hold, in three-valued logic.
+    #[inline]
+    pub(crate) fn all(truths: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+        let mut result = Some(true);
+        for truth in truths {
+            match truth {
+                Some(true) => {}
+                Some(false) => return truth,
+                None => result = None,
+            }
+        }
+        result
     }
 
     /// Whether this is a value at all.
