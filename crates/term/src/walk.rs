@@ -60,6 +60,18 @@ impl Pool {
         sizes[&term]
     }
 
+    /// How many times each subterm of `root` is printed.
+    pub fn occurrences(&self, root: Term) -> FxHashMap<Term, usize> {
+        let mut counts = FxHashMap::from_iter([(root, 1usize)]);
+        for term in self.subterms(&[root]).into_iter().rev() {
+            for &arg in self.args(term) {
+                let count = counts[&term].saturating_add(counts.get(&arg).copied().unwrap_or(0));
+                counts.insert(arg, count);
+            }
+        }
+        counts
+    }
+
     /// Rebuilds `roots` from the bottom up: `step` gets each subterm with its new arguments.
     pub fn rewrite_all(
         &mut self,

@@ -1,10 +1,11 @@
 //! The rule with which a grammar chooses between two bodies: `ite`, or a macro that means one.
 
 use alchemist_learner::{Decision, Literal, Shape};
-use alchemist_term::{Op, Pool, Sort};
+use alchemist_term::{Op, Pool, Sort, Term};
 use itertools::Itertools;
 
 use super::cells::Cells;
+use super::emulate::Emulation;
 use super::rules::{Rule, Rules, START, Symbol};
 use super::tree::Tree;
 
@@ -23,17 +24,34 @@ pub(super) struct Conditional {
 impl Conditional {
     /// The conditional of the start symbol, if its branches can be any bodies.
     pub fn find(rules: &mut Rules, pool: &mut Pool, cells: &mut Cells) -> Option<Conditional> {
-        let (position, test, branches) = rules.of(START).find_map(|(position, rule)| {
-            let (Op::Ite, &[test, then, otherwise]) = (pool.op(rule.meaning), pool.args(rule.meaning)) else {
-                return None;
-            };
-            let tested = pool.subterms(&[test]);
-            let hole = |branch| {
-                let hole = rule.variables.iter().position(|&variable| variable == branch)?;
-                (rule.holes[hole] == START && !tested.contains(&branch)).then_some(hole)
-            };
-            (then != otherwise).then_some((position, test, [hole(then)?, hole(otherwise)?]))
+        let (position, branches) = rules.of(START).find_map(|(position, rule)| {
+            let branches = rule.choice.as_ref()?.branches()?;
+            branches.iter().all(|&hole| rule.holes[hole] == START).then_some((position, branches))
         })?;
+        let test = pool.args(rules.rules[position].meaning)[0];
+        Conditional::new(rules, pool, cells, position, test, branches)
+    }
+
+    /// The conditional that `emulation` spells. The bank does not use it.
+    pub fn emulated(
+        rules: &mut Rules,
+        pool: &mut Pool,
+        cells: &mut Cells,
+        emulation: Emulation,
+    ) -> Option<Conditional> {
+        let holes = emulation.holes.map(|hole| (hole, START));
+        rules.rules.push(Rule::new(pool, cells, &rules.params, emulation.written, &holes)?);
+        Conditional::new(rules, pool, cells, rules.rules.len() - 1, emulation.test, [1, 2])
+    }
+
+    fn new(
+        rules: &mut Rules,
+        pool: &mut Pool,
+        cells: &mut Cells,
+        position: usize,
+        test: Term,
+        branches: [usize; 2],
+    ) -> Option<Conditional> {
         let rule = &rules.rules[position];
         let others = (0..rule.holes.len()).filter(|hole| !branches.contains(hole));
         let others = others.map(|hole| (rule.variables[hole], rule.holes[hole])).collect_vec();

@@ -55,6 +55,23 @@ pub(super) fn valuations(work: &mut Workspace) -> Vec<Valuation> {
     (0..DRAWS.max(turns)).map(draw).unique().collect()
 }
 
+/// Valuations that differ from `valuation` in one place, and so are likely to meet the same premises.
+pub(super) fn neighbours(work: &mut Workspace, valuation: &Valuation) -> Vec<Valuation> {
+    let (pool, variables, rng) = (&work.problem.pool, &work.spec.variables, &mut work.rng);
+    let points = Points::new(pool, variables, &[work.spec.formula]);
+    let neighbour = |_| {
+        let (mut neighbour, at, other) =
+            (valuation.clone(), rng.usize(..variables.len()), rng.usize(..variables.len()));
+        if at != other && pool.sort(variables[at]) == pool.sort(variables[other]) && rng.bool() {
+            neighbour.swap(at, other);
+        } else {
+            neighbour[at] = points.draw(rng).swap_remove(at);
+        }
+        neighbour
+    };
+    (0..(8 * variables.len()).min(DRAWS)).map(neighbour).collect()
+}
+
 fn unpack(mut code: u64, sorts: &[Sort]) -> Valuation {
     let value = |&sort: &Sort| {
         let value: Value = match sort {

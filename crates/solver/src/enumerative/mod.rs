@@ -6,6 +6,7 @@ mod conditional;
 mod coupled;
 mod deduce;
 mod draws;
+mod emulate;
 mod examples;
 mod imitate;
 mod index;
@@ -199,7 +200,7 @@ impl Strategy for Enumerative {
         let _timer = work.stats.time(Phase::Enumerate);
         for group in &mut self.groups {
             let is_wrong = match &mut group.search {
-                Search::Pointwise(search) => search.refuted(valuation),
+                Search::Pointwise(search) => search.refuted(work, valuation),
                 Search::Coupled(search) => search.refuted(work, valuation),
             };
             group.bodies.take_if(|_| is_wrong);

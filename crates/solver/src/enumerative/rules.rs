@@ -6,7 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::cells::Cells;
+use super::deduce::Choice;
 use super::kernel::Kernel;
+use super::tree::Tree;
 use crate::grammar::{constants, default_grammar};
 use crate::workspace::Workspace;
 
@@ -14,6 +16,7 @@ pub(super) const START: usize = 0;
 const MOST_CONSTANTS: usize = 64;
 
 pub(super) struct Rules {
+    pub grammar: Grammar,
     pub params: Vec<Term>,
     pub symbols: Vec<Symbol>,
     pub rules: Vec<Rule>,
@@ -41,6 +44,10 @@ pub(super) struct Rule {
     pub op: Option<Op>,
     /// The shift by a constant count that it applies to its one hole, if it does just that.
     pub shift: Option<(BvOp, u32)>,
+    /// Its test and branches, if it means an `ite`.
+    pub choice: Option<Choice>,
+    /// How many times it prints each hole.
+    pub uses: Vec<usize>,
     /// The symbols that it prints besides its holes.
     pub size: usize,
     /// What it adds to a term's place in the order of enumeration. At least 1.
@@ -66,10 +73,13 @@ impl Rule {
             }
             _ => None,
         };
-        let size = pool.size(written).saturating_sub(holes.len());
+        let choice = Choice::new(pool, cells, &variables, params, meaning);
+        let occurrences = pool.occurrences(written);
+        let uses = variables.iter().map(|hole| occurrences.get(hole).copied().unwrap_or(0)).collect_vec();
+        let size = pool.size(written).saturating_sub(uses.iter().sum());
         // A rule without holes is one choice, however long it is.
         let cost = if holes.is_empty() { 1 } else { size.max(1) };
-        Some(Rule { written, meaning, variables, holes, kernel, op, shift, size, cost })
+        Some(Rule { written, meaning, variables, holes, kernel, op, shift, choice, uses, size, cost })
     }
 
     /// Whether swapping its two operands changes nothing.
@@ -103,14 +113,24 @@ impl Rules {
         let grammar = grammar.unwrap_or_else(|| default_grammar(work, position));
         let pool = &mut work.problem.pool;
         let params = pool.function(work.spec.unknowns[position]).params.clone();
+        Rules::compile(pool, cells, grammar, params, work.spec.formula)
+    }
+
+    /// The rules of `grammar` that read only `params`. `Constant` holes draw from `formula`.
+    pub fn compile(
+        pool: &mut Pool,
+        cells: &mut Cells,
+        grammar: Grammar,
+        params: Vec<Term>,
+        formula: Term,
+    ) -> Rules {
         let mut compiler = Compiler { pool, grammar: &grammar, found: IndexSet::new(), sorts: Vec::new() };
         compiler.symbol(grammar.symbols[0].variable);
         let (mut symbols, mut rules) = (Vec::new(), Vec::<Rule>::new());
         let mut compiled: IndexMap<Term, Option<usize>> = IndexMap::new();
         while let Some((patterns, any_constant)) = compiler.found.get_index(symbols.len()).cloned() {
             let sort = compiler.sorts[symbols.len()];
-            let drawn =
-                if any_constant { constants(compiler.pool, work.spec.formula, sort) } else { Vec::new() };
+            let drawn = if any_constant { constants(compiler.pool, formula, sort) } else { Vec::new() };
             let drawn =
                 drawn.into_iter().take(MOST_CONSTANTS).map(|value| compiler.pool.constant(value, sort));
             let drawn = drawn.collect_vec();
@@ -132,7 +152,7 @@ impl Rules {
         let meanings = rules.iter().map(|rule| rule.meaning).collect_vec();
         let callee = |term| if let Op::Call(function) = pool.op(term) { Some(function) } else { None };
         let callees = pool.subterms(&meanings).into_iter().filter_map(callee).unique().collect();
-        Rules { params, symbols, rules, callees }
+        Rules { grammar, params, symbols, rules, callees }
     }
 
     /// The rules of `symbol`, with their positions.
@@ -144,6 +164,15 @@ impl Rules {
     pub fn closed_under(&self, symbol: usize, op: Op, arity: usize) -> Option<usize> {
         let is_it = |rule: &Rule| rule.op == Some(op) && rule.holes == vec![symbol; arity];
         self.of(symbol).find(|(_, rule)| is_it(rule)).map(|(position, _)| position)
+    }
+
+    /// Lets `symbol` give `tree` nearly as cheaply as a leaf.
+    pub fn add_leaf(&mut self, pool: &mut Pool, cells: &mut Cells, symbol: usize, tree: &Tree) {
+        let written = tree.term(self, cells, pool);
+        if let Some(rule) = Rule::new(pool, cells, &self.params, written, &[]).filter(|rule| rule.size > 2) {
+            self.symbols[symbol].rules.push(self.rules.len());
+            self.rules.push(Rule { cost: 2, ..rule });
+        }
     }
 
     /// Puts off the rules that are better applied from the top down, so that the bank fills with

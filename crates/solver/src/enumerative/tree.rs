@@ -38,8 +38,11 @@ impl Inputs {
 impl Tree {
     pub fn new(rules: &Rules, rule: usize, children: impl IntoIterator<Item = Tree>) -> Tree {
         let children: Rc<[Tree]> = children.into_iter().collect();
-        let size =
-            children.iter().map(|child| child.size).fold(rules.rules[rule].size, usize::saturating_add);
+        let size = children
+            .iter()
+            .zip(&rules.rules[rule].uses)
+            .map(|(child, uses)| child.size.saturating_mul(*uses))
+            .fold(rules.rules[rule].size, usize::saturating_add);
         Tree { head: Head::Rule(rule), children, size }
     }
 

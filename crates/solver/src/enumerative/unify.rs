@@ -3,7 +3,7 @@
 use alchemist_learner::{Column, Label, Shape, Table, tree};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::cells::{Cell, Cells};
 use super::conditional::Conditional;
@@ -14,30 +14,40 @@ use super::tree::Tree;
 const TRIES_A_PATTERN: u8 = 3;
 const MOST_LABELS: usize = 256;
 
+/// Which guards a tree may test.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Guards {
+    /// Those that imitate the specification's own.
+    Seeds,
+    All,
+}
+
 pub(super) struct Unifier {
     pub conditional: Conditional,
     /// It has a bit for every row, in the sample or not.
     table: Table,
     labels: Vec<Tree>,
     guards: Vec<Tree>,
+    /// The guards that are seeds.
+    seeds: Vec<usize>,
     /// The guard for each way of splitting the rows.
     splits: FxHashMap<FixedBitSet, usize>,
     /// The sets of sample rows on which terms of this bank have been right, and how many.
     patterns: FxHashMap<u64, u8>,
-    widest: FxHashSet<u64>,
+    widest: Vec<u64>,
     /// Whether a label or a guard has come since the last tree.
     pub has_news: bool,
 }
 
 impl Unifier {
     pub fn new(conditional: Conditional) -> Unifier {
-        let (table, labels, guards, splits, patterns, widest) = Default::default();
-        Unifier { conditional, table, labels, guards, splits, patterns, widest, has_news: false }
+        let (table, labels, guards, seeds, splits, patterns, widest) = Default::default();
+        Unifier { conditional, table, labels, guards, seeds, splits, patterns, widest, has_news: false }
     }
 
     /// Gives up the labels, whose rows are out of date, and forgets the guards.
     pub fn reset(&mut self) -> Vec<Tree> {
-        (self.table, self.guards, self.splits) = Default::default();
+        (self.table, self.guards, self.seeds, self.splits) = Default::default();
         std::mem::take(&mut self.labels)
     }
 
@@ -46,13 +56,14 @@ impl Unifier {
     }
 
     /// Whether a term that is right on this `pattern` of sample rows is worth trying on all rows.
-    pub fn is_promising(&mut self, pattern: u64) -> bool {
+    pub fn is_promising(&mut self, cells: &mut Cells, pattern: u64) -> bool {
         let tries = self.patterns.entry(pattern).or_default();
+        cells.work += 10 + if *tries == 0 { self.widest.len() } else { 0 };
         if *tries == 0 && self.widest.iter().any(|&wider| pattern & !wider == 0) {
             *tries = TRIES_A_PATTERN;
         } else if *tries == 0 {
             self.widest.retain(|&narrower| narrower & !pattern != 0);
-            self.widest.insert(pattern);
+            self.widest.push(pattern);
         }
         *tries = (*tries + 1).min(TRIES_A_PATTERN + 1);
         *tries <= TRIES_A_PATTERN
@@ -99,7 +110,7 @@ impl Unifier {
         covered.zeroes().collect()
     }
 
-    pub fn add_guard(&mut self, tree: Tree, truths: &[Cell]) {
+    pub fn add_guard(&mut self, tree: Tree, truths: &[Cell], kind: Guards) {
         let block =
             |truths: &[Cell]| truths.iter().rfold(0, |bits, &truth| bits << 1 | usize::from(truth == 1));
         let rows = FixedBitSet::with_capacity_and_blocks(
@@ -108,6 +119,12 @@ impl Unifier {
         );
         if rows.is_clear() || rows.is_full() || truths.iter().any(|&truth| truth > 1) {
             return;
+        }
+        // A seed stays, even where another guard splits the rows as it does: it is no accident.
+        if kind == Guards::Seeds {
+            self.seeds.push(self.guards.len());
+            self.table.guards.push(Column { rows, size: tree.size });
+            return self.guards.push(tree);
         }
         let mut split = rows.clone();
         if split.contains(0) {
@@ -127,12 +144,22 @@ impl Unifier {
     }
 
     /// A body that is right on `rows`, and its number of leaves.
-    pub fn learn(&mut self, rules: &Rules, cells: &mut Cells, rows: &FixedBitSet) -> Option<(Tree, usize)> {
+    pub fn learn(
+        &mut self,
+        rules: &Rules,
+        cells: &mut Cells,
+        rows: &FixedBitSet,
+        kind: Guards,
+    ) -> Option<(Tree, usize)> {
+        let guards = if kind == Guards::All { (0..self.guards.len()).collect() } else { self.seeds.clone() };
+        if guards.is_empty() {
+            return None;
+        }
         let cover = self.table.cover(0..self.labels.len(), rows)?;
         self.table.labels.iter_mut().for_each(|label| label.guards.clear());
         let has_lists = self.conditional.connectives.is_some();
         for part in cover.iter().take(if has_lists { cover.len() } else { cover.len().min(64) }) {
-            self.table.labels[part.label].guards = (0..self.guards.len()).collect();
+            self.table.labels[part.label].guards = guards.clone();
         }
         let shape: Option<Shape> = match has_lists {
             true => tree::learn(&mut self.table, rows, &cover, &mut |_| None),
@@ -140,7 +167,7 @@ impl Unifier {
         };
         let leaves = shape.as_ref().map_or(2 * cover.len(), |shape| shape.leaves().len());
         let scans = leaves * cover.len().min(8) * if has_lists { 4 } else { 1 };
-        cells.work += (self.labels.len() + self.guards.len()) * scans * (20 + rows.len() / 64);
+        cells.work += (self.labels.len() + guards.len()) * scans * (20 + rows.len() / 64);
         Some((self.conditional.spell(rules, &shape?, &self.guards, &self.labels), leaves))
     }
 }

@@ -140,11 +140,15 @@ pub(crate) fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
     let simplest: Vec<Value> = match sort {
         Sort::Bool => vec![false.into(), true.into()],
         Sort::Int | Sort::Real => vec![0.into(), 1.into()],
-        Sort::BitVec(width) => [0, 1].map(|word| BitVec::from_word(width, word).into()).into(),
+        Sort::BitVec(width) => {
+            let [zero, one] = [0, 1].map(|word| BitVec::from_word(width, word));
+            [zero.clone(), one, zero.complement()].map(Value::from).into()
+        }
         Sort::String => vec!["".into()],
         _ => Vec::new(),
     };
     let mut uses: IndexMap<Value, usize> = IndexMap::new();
+    let occurrences = pool.occurrences(formula);
     for term in pool.subterms(&[formula]) {
         for value in
             pool.args(term).iter().filter(|&&arg| pool.sort(arg) == sort).flat_map(|&arg| pool.literal(arg))
@@ -155,7 +159,8 @@ pub(crate) fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
                 *uses.entry(Value::String([mark].into())).or_default() += 1;
             }
             // An example's input says little about the body.
-            *uses.entry(value).or_default() += usize::from(!matches!(pool.op(term), Op::Call(_)));
+            *uses.entry(value).or_default() +=
+                if matches!(pool.op(term), Op::Call(_)) { 0 } else { occurrences[&term].min(1 << 20) };
         }
     }
     let ranked = uses.into_iter().sorted_by_key(|(_, uses)| Reverse(*uses)).map(|(value, _)| value);

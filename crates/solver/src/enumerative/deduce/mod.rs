@@ -2,11 +2,14 @@
 //! operand must be. That meets the bank in the middle, and reaches terms over twice its level.
 
 mod bits;
+mod choice;
 mod text;
 
 use alchemist_term::bitvec::Bits;
 use alchemist_term::{BvOp, Op, Sort, StrOp};
 use rustc_hash::FxHashMap;
+
+pub(super) use choice::Choice;
 
 use super::bank::Bank;
 use super::cells::{Cell, Cells, are_plain, word_width};
@@ -149,6 +152,7 @@ impl<'a> Deducer<'a> {
                 Some(Op::Str(StrOp::Substr)) => self.through_substring(position, goal, bounds),
                 Some(Op::Str(StrOp::IndexOf)) => self.through_index_of(position, goal, bounds),
                 Some(Op::Str(StrOp::FromInt)) => self.through_numeral(position, goal, bounds),
+                _ if rule.choice.is_some() => self.through_choice(symbol, position, goal, bounds),
                 _ if rule.shift.is_some() => self.through_shift(position, goal, bounds),
                 _ => self.through_group(position, goal, bounds),
             };
