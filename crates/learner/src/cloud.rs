@@ -66,7 +66,7 @@ impl Cloud {
                 }
             }
             let Sample { point, outputs } = &self.samples[row];
-            let last = [Number::ONE, outputs.representative()];
+            let last = [Number::ONE, outputs.representative(self.space.integer_output)];
             self.floats.extend(point.iter().chain(&last).map(float));
             self.residues.extend(point.iter().chain(&last).map(Residue::of));
             self.magnitudes.push(point.iter().map(|value| float(value).abs()).sum());
@@ -95,13 +95,20 @@ impl Cloud {
         match column.cmp(&self.inputs()) {
             Ordering::Less => self.samples[row].point[column].clone(),
             Ordering::Equal => Number::ONE,
-            Ordering::Greater => self.samples[row].outputs.representative(),
+            Ordering::Greater => self.samples[row].outputs.representative(self.space.integer_output),
         }
     }
 
     #[inline]
     pub fn hull(&self, row: usize) -> [f64; 2] {
         self.hulls[row]
+    }
+
+    /// Whether the leaves that are right at `row` fill a bounded band.
+    #[inline]
+    pub fn is_banded(&self, row: usize) -> bool {
+        let [low, high] = self.hulls[row];
+        low < high && (high - low).is_finite()
     }
 
     /// The mean and the standard deviation of each column over `rows`; the latter is never 0.

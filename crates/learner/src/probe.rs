@@ -29,7 +29,7 @@ pub struct Prober {
     rng: Rng,
     /// The points that have been handed out.
     known: IndexSet<Point, FxBuildHasher>,
-    /// How closely a border is approached along a rational input. It shrinks from round to round.
+    /// How closely a border is approached along a rational input. It shrinks once it shows no fault.
     grain: Number,
 }
 
@@ -54,7 +54,7 @@ impl Prober {
             flags,
             rng: Rng::with_seed(0),
             known: IndexSet::default(),
-            grain: Number::ratio(1, 8),
+            grain: Number::ratio(1, 128),
         }
     }
 
@@ -222,8 +222,8 @@ impl<'a> Round<'a> {
             self.bisect(&sample);
             self.hand_out(sample);
         }
-        if !self.lesson.is_empty() && self.prober.grain.to_f64() > 1e-60 {
-            self.prober.grain = &self.prober.grain / Number::from(2);
+        if self.lesson.is_empty() && self.prober.grain.to_f64() > 1e-60 {
+            self.prober.grain = &self.prober.grain / Number::from(16);
         }
         self.lesson
     }

@@ -43,9 +43,12 @@ impl Outputs {
 
     /// One right value. It is chosen by an affine rule from the ends of an interval, so that where
     /// those lie on planes the choices do too.
-    pub(crate) fn representative(&self) -> Number {
+    pub(crate) fn representative(&self, is_integer: bool) -> Number {
         use Bound::{Excluded, Included, Unbounded};
         match self.0.first() {
+            Some((Included(low), Included(high))) if !is_integer && low != high => {
+                (low + high) / Number::from(2)
+            }
             Some((Included(end), _) | (_, Included(end))) => end.clone(),
             Some((Excluded(low), Excluded(high))) => (low + high) / Number::from(2),
             Some((Excluded(low), Unbounded)) => low + Number::ONE,

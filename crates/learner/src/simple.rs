@@ -5,10 +5,14 @@ use num_rational::BigRational;
 
 use crate::Plane;
 
-/// About how many bits it takes to write `number` down.
+/// About how many bits it takes to write `number` down, as a decimal if it is one.
 pub(crate) fn bits(number: &Number) -> f64 {
-    let of_integer = |integer: Number| (1.0 + integer.to_f64().abs()).log2().min(1e4);
-    of_integer(number.numerator()) + of_integer(number.denominator()) - 1.0
+    let of = |size: f64| (1.0 + size.abs()).log2().min(1e4);
+    let denominator = number.denominator();
+    match denominator.to_i64().and_then(|bottom| (0..=18).find(|&places| 10i64.pow(places) % bottom == 0)) {
+        Some(places) => of(number.to_f64() * 10f64.powi(places as i32)) + f64::from(places),
+        None => of(number.numerator().to_f64()) + of(denominator.to_f64()),
+    }
 }
 
 /// About how many digits `number` has, without the zeros at its end.

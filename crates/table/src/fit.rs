@@ -1,6 +1,5 @@
 //! Which rule to give, if any: an exact one, or one that fits to the digits shown.
 
-use std::collections::hash_map::Entry;
 use std::f64::consts::E;
 
 use alchemist_learner::Plane;
@@ -14,7 +13,7 @@ use crate::{Rule, Table, text};
 
 /// The learner's work for an exact rule, before rounding is considered. A rounded rule that happens
 /// to be exact is still reported as such.
-const BRIEF_WORK: usize = 1 << 27;
+const BRIEF_WORK: usize = 1 << 28;
 
 /// The table has no rule that is worth the name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -27,19 +26,23 @@ pub struct NoRule {
 /// The rule behind `table`, to within `tolerance`; or by default exactly, or else to the digits shown.
 pub fn fit<'a>(table: &'a Table, tolerance: Option<&Number>) -> Result<Rule<'a>, NoRule> {
     let (rows, contradictions) = distinct_rows(table, tolerance.unwrap_or(&Number::ZERO));
-    let attempt = |precision: &Precision, work| judge(best_rule(table, &rows, precision, work), rows.len());
-    let outcome = match (tolerance, tolerance.is_none().then(|| Precision::shown(table)).flatten()) {
-        (Some(tolerance), _) => attempt(&Precision::Within(tolerance.clone()), FULL_WORK),
-        (None, None) => attempt(&Precision::Exact, FULL_WORK),
-        (None, Some(rounded)) => match attempt(&Precision::Exact, BRIEF_WORK) {
-            Ok(exact) if !shows_rounding(&exact) => Ok(exact),
-            Ok(exact) => Ok(attempt(&rounded, FULL_WORK)
-                .ok()
-                .filter(|other| is_better(other, &exact))
-                .unwrap_or(exact)),
-            Err(_) => attempt(&rounded, FULL_WORK),
-        },
+    let precisions = match tolerance {
+        Some(tolerance) => vec![Precision::Within(tolerance.clone())],
+        None => [Precision::Exact].into_iter().chain(Precision::shown(table)).collect(),
     };
+    let mut outcome = Err(String::new());
+    for precision in &precisions {
+        let work =
+            if *precision == Precision::Exact && precisions.len() > 1 { BRIEF_WORK } else { FULL_WORK };
+        outcome = match (outcome, judge(best_rule(table, &rows, precision, work), rows.len())) {
+            (Ok(finer), Ok(coarser)) if is_better(&coarser, &finer) => Ok(coarser),
+            (Ok(finer), _) => Ok(finer),
+            (Err(_), coarser) => coarser,
+        };
+        if outcome.as_ref().is_ok_and(|rule| !shows_rounding(rule)) {
+            break;
+        }
+    }
     match outcome {
         Ok(rule) => Ok(Rule { contradictions, ..rule }),
         Err(reason) => Err(NoRule { reason, notes: text::contradictions(table, &contradictions) }),
@@ -47,29 +50,29 @@ pub fn fit<'a>(table: &'a Table, tolerance: Option<&Number>) -> Result<Rule<'a>,
 }
 
 /// The rows to learn from, in random order, and the pairs of rows that contradict each other. A row
-/// that repeats another is no further evidence, and of a contradictory pair neither can be trusted.
+/// that repeats another is no further evidence, and among contradictory ones only a majority is trusted.
 fn distinct_rows(table: &Table, tolerance: &Number) -> (Vec<usize>, Vec<[usize; 2]>) {
-    // For each point, the rows with the least and the greatest output.
-    let mut extremes: FxHashMap<&[Number], [usize; 2]> = FxHashMap::default();
-    extremes.reserve(table.len());
+    let mut repeats: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    let mut first_at: FxHashMap<&[Number], usize> = FxHashMap::default();
+    first_at.reserve(table.len());
     for row in 0..table.len() {
-        match extremes.entry(table.inputs(row)) {
-            Entry::Vacant(entry) => _ = entry.insert([row; 2]),
-            Entry::Occupied(mut entry) => match entry.get_mut() {
-                [least, _] if table.output(row) < table.output(*least) => *least = row,
-                [_, greatest] if table.output(row) > table.output(*greatest) => *greatest = row,
-                _ => {}
-            },
+        let first = *first_at.entry(table.inputs(row)).or_insert(row);
+        if first != row {
+            repeats.entry(first).or_insert_with(|| vec![first]).push(row);
         }
     }
-    let (mut rows, mut contradictions) = (Vec::new(), Vec::new());
-    for [least, greatest] in extremes.into_values() {
-        if least == greatest {
-            rows.push(least);
-        } else if table.output(greatest) - table.output(least) <= tolerance + tolerance {
-            rows.extend([least, greatest]);
+    let mut rows = first_at.into_values().filter(|row| !repeats.contains_key(row)).collect_vec();
+    let mut contradictions = Vec::new();
+    for mut group in repeats.into_values() {
+        group.sort_by_key(|&row| table.output(row));
+        let [least, median, greatest] = [0, group.len() / 2, group.len() - 1].map(|place| group[place]);
+        let agree = |a: usize, b: usize| (table.output(a) - table.output(b)).abs() <= tolerance + tolerance;
+        if agree(least, greatest) {
+            rows.extend([least, greatest].into_iter().dedup_by(|&a, &b| table.output(a) == table.output(b)));
         } else {
             contradictions.push([least.min(greatest), least.max(greatest)]);
+            let has_majority = 2 * group.iter().filter(|&&row| agree(row, median)).count() > group.len();
+            rows.extend(has_majority.then_some(median));
         }
     }
     rows.sort_unstable();
@@ -117,15 +120,17 @@ fn is_chance(rule: &Rule) -> bool {
 /// Whether a constant piece claims to be rounded both up and down, as 0.5 would for outputs 0 and 1.
 fn splits_a_step(rule: &Rule) -> bool {
     let Precision::Rounded { .. } = rule.precision else { return false };
-    let is_tie = |row: usize| {
-        let (leaf, output) = (rule.table.leaf(&rule.hypothesis, row), rule.table.output(row));
-        leaf.as_constant()
-            .is_some_and(|constant| (constant - output).abs() == rule.precision.allowance(output))
-    };
-    rule.hypothesis.leaves().iter().any(|leaf| leaf.terms().is_empty()) && (0..rule.table.len()).any(is_tie)
+    let ties = (0..rule.table.len()).filter_map(|row| {
+        let (constant, output) =
+            (rule.table.leaf(&rule.hypothesis, row).as_constant()?, rule.table.output(row));
+        ((constant - output).abs() == rule.precision.allowance(output)).then_some((constant, output))
+    });
+    // A row or two may come from the next piece, where that leaves the constant.
+    let common = ties.counts().into_iter().filter(|&(_, count)| count > 2 || 20 * count > rule.table.len());
+    !common.map(|((constant, _), _)| constant).all_unique()
 }
 
-/// Whether an exact rule has what rounding leaves behind: exceptions, or many parallel pieces.
+/// Whether a rule has what rounding leaves behind: exceptions, or many parallel pieces.
 fn shows_rounding(rule: &Rule) -> bool {
     const FEW_PIECES: usize = 4;
     let leaves = rule.hypothesis.leaves();
@@ -133,10 +138,11 @@ fn shows_rounding(rule: &Rule) -> bool {
     !rule.exceptions.is_empty() || leaves.len() > FEW_PIECES && slopes < leaves.len()
 }
 
-/// Whether a `rounded` rule is enough of a gain to give up an `exact` one for.
+/// Whether a `rounded` rule is enough of a gain to give up a more `exact` one for.
 fn is_better(rounded: &Rule, exact: &Rule) -> bool {
+    // Of many strays, a few fall within the rounding by chance.
     let burden = |rule: &Rule| 2 * rule.counts.len() + rule.exceptions.len();
-    let explains_more =
-        2 * rounded.exceptions.len() < exact.exceptions.len() && rounded.counts.len() <= exact.counts.len();
+    let explains_more = rounded.exceptions.len() + exact.exceptions.len() / 16 < exact.exceptions.len()
+        && rounded.counts.len() <= exact.counts.len();
     explains_more || 3 * burden(rounded) <= 2 * burden(exact)
 }

@@ -21,12 +21,12 @@ pub(crate) enum Precision {
 }
 
 impl Precision {
-    /// The rounding that the outputs show; `None` for fractions, which nobody has rounded. It is read
+    /// The roundings that the outputs may show, finest first; none for fractions, which nobody has rounded. It is read
     /// from values and not from text, since spreadsheets add and drop trailing zeros.
-    pub fn shown(table: &Table) -> Option<Precision> {
+    pub fn shown(table: &Table) -> Vec<Precision> {
         let (mut counts, mut significant, mut largest) = (Vec::new(), 1, i32::MIN / 2);
         for output in (0..table.len()).map(|row| table.output(row)).filter(|output| !output.is_zero()) {
-            let decimals = decimals(output)?;
+            let Some(decimals) = decimals(output) else { return Vec::new() };
             counts.extend(Some(decimals).filter(|&decimals| decimals > 0));
             significant = significant.max(magnitude(output) + decimals);
             largest = largest.max(magnitude(output));
@@ -39,7 +39,9 @@ impl Precision {
         // Outputs printed to every digit of a double carry its errors.
         let is_float = significant > SOUND_DIGITS + 2 && decimals > 0;
         let decimals = if is_float { decimals.min(SOUND_DIGITS - largest) } else { decimals };
-        Some(Precision::Rounded { decimals, significant })
+        let is_coarser = !is_float && significant < largest + decimals;
+        let digits = [Some(i32::MAX / 2), is_coarser.then_some(significant)].into_iter().flatten();
+        digits.map(|significant| Precision::Rounded { decimals, significant }).collect()
     }
 
     /// The greatest error that is allowed at `output`.

@@ -10,7 +10,7 @@ use crate::precision::Precision;
 use crate::{Rule, Table};
 
 /// The learner's work after which a table is taken to have no better rule: several seconds.
-pub(crate) const FULL_WORK: usize = 1 << 32;
+pub(crate) const FULL_WORK: usize = u32::MAX as usize;
 /// The rows that the learner starts with.
 const FIRST_LESSON: usize = 3000;
 /// The most wrong rows of each kind in a later lesson.
@@ -93,8 +93,7 @@ impl Tutor<'_> {
         self.taught.extend(lesson.iter().copied().map(Some));
         lesson.iter().for_each(|&row| self.chances[row] -= 1);
         loop {
-            let hypothesis =
-                self.learner.hypothesis_within(&NoHints, self.work.checked_sub(self.learner.work())?)?;
+            let hypothesis = self.learner.hypothesis_within(&NoHints, self.work_left()?)?;
             let pieces = piece::pieces(&hypothesis);
             let mut members = vec![Vec::new(); pieces.len()];
             for position in 0..self.taught.len() {
@@ -106,7 +105,8 @@ impl Tutor<'_> {
                     self.withdraw(position);
                 }
             }
-            let patches = patches(&pieces, &members);
+            let mut patches = patches(&pieces, &members);
+            patches.extend(self.carved_out(&hypothesis));
             if patches.is_empty() {
                 return Some(hypothesis);
             }
@@ -115,6 +115,27 @@ impl Tutor<'_> {
             }
             patches.into_iter().for_each(|position| self.withdraw(position));
         }
+    }
+
+    /// The samples that a condition such as `x != 57` is there for alone.
+    fn carved_out(&self, hypothesis: &Hypothesis) -> Vec<usize> {
+        let mut equations = Vec::new();
+        hypothesis.map(
+            &mut |guard| equations.extend((guard.relation == Relation::Eq).then(|| guard.clone())),
+            &mut |_| (),
+        );
+        let samples = |equation: Guard| {
+            let holds = |row: &Option<usize>| row.is_some_and(|row| equation.holds(self.table.inputs(row)));
+            Some(self.taught.iter().positions(holds).take(3).collect_vec())
+                .filter(|samples| samples.len() < 3)
+        };
+        equations.into_iter().filter_map(samples).flatten().collect()
+    }
+
+    /// Every step of the learner is dearer where there are many inputs, so it gets more then.
+    fn work_left(&self) -> Option<usize> {
+        let share = (self.table.input_names().len().pow(2) / 64).clamp(1, 16);
+        self.work.saturating_mul(share).checked_sub(self.learner.work())
     }
 
     fn withdraw(&mut self, position: usize) {

@@ -65,10 +65,7 @@ impl Attribute {
 
     /// The simplest guard that holds up to the value `low` and fails from `high` on.
     pub fn cut(&self, low: &Number, high: &Number) -> Option<Guard> {
-        // Leaves fitted to rounded outputs can meet at a number longer than any in the data.
-        let longest = simple::bits(&low.denominator()).max(simple::bits(&high.denominator())) + 4.0;
-        let is_likely =
-            |bend: &Number| (low..=high).contains(&bend) && simple::bits(&bend.denominator()) <= longest;
+        let is_likely = |bend: &Number| (low..=high).contains(&bend);
         let threshold = self.bend.clone().filter(is_likely).unwrap_or_else(|| simple::between(low, high));
         let relation = if &threshold == high { Relation::Lt } else { Relation::Le };
         (low < high).then(|| Guard { form: self.form().shifted(&-threshold), relation })

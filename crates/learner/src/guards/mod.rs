@@ -6,7 +6,7 @@ mod gain;
 mod hyperplane;
 mod prune;
 
-use alchemist_term::Relation;
+use alchemist_term::{Number, Relation};
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -212,8 +212,14 @@ impl Classifier<'_> {
     /// The differences of leaves, the directions of known guards, and the attributes that served last.
     fn likely_attributes(&self, table: &Table, cover: &[Part]) -> Vec<Attribute> {
         let planes = cover.iter().map(|part| &self.planes[part.label]);
-        let bends =
-            planes.tuple_combinations().filter_map(|(first, second)| Attribute::across(&(first - second)));
+        let is_rounded = !self.cloud.space.integer_output
+            && cover[0].rows.minimum().is_some_and(|row| self.cloud.is_banded(row));
+        let bends = planes.tuple_combinations().filter_map(|(first, second)| {
+            let mut attribute = Attribute::across(&(first - second))?;
+            // Leaves fitted to rounded outputs are a little off, and then meet at an unlikely number.
+            attribute.bend.take_if(|bend| is_rounded && !(&*bend * Number::from(300)).is_integer());
+            Some(attribute)
+        });
         let known = tree::guards_of(table, cover).into_iter().take(256);
         let known = known.filter_map(|guard| Attribute::across(&self.guards[guard].form));
         let mut likely = bends.collect_vec();

@@ -12,12 +12,6 @@ use crate::effort::Effort;
 use crate::simplex::{Polytope, axis, inner};
 use crate::{Plane, simple};
 
-/// Whether the leaves that are right at `row` fill a bounded band.
-pub(super) fn applies(cloud: &Cloud, row: usize) -> bool {
-    let [low, high] = cloud.hull(row);
-    low < high && (high - low).is_finite()
-}
-
 /// The middle of the band at `row`, and half its width.
 fn band(cloud: &Cloud, row: usize) -> (f64, f64) {
     let [low, high] = cloud.hull(row);
@@ -43,11 +37,11 @@ pub(super) fn through(
 ) -> Option<Plane> {
     let least = cloud.inputs() + 3;
     let window =
-        near.iter().copied().filter(|&row| applies(cloud, row)).take(least + effort.rng.usize(..least));
+        near.iter().copied().filter(|&row| cloud.is_banded(row)).take(least + effort.rng.usize(..least));
     let mut members: Vec<usize> = window.collect();
     let within = |fit: &[f64], rows: &[usize], limit: f64| -> Vec<usize> {
         let is_close = |&row: &usize| deviation(cloud, row, inner(fit, cloud.floats(row))) <= limit;
-        rows.iter().copied().filter(|&row| applies(cloud, row)).filter(is_close).collect()
+        rows.iter().copied().filter(|&row| cloud.is_banded(row)).filter(is_close).collect()
     };
     let mut fit = least_squares(cloud, &members, effort);
     if members.len() + 1 < least || within(&fit, &members, 1.5).len() < members.len() {
@@ -70,6 +64,20 @@ pub(super) fn through(
     [2.0, 1.3, 1.1, 1.0].into_iter().find_map(|limit| simplest(cloud, &within(&fit, rows, limit), effort))
 }
 
+/// The rows of `pool` that lie closest to its most common plane, closest first. In many dimensions
+/// even the nearest neighbours are of several pieces, but trimmed least squares can sort them out.
+pub(super) fn concentrated(cloud: &Cloud, pool: &[usize], effort: &mut Effort) -> Vec<usize> {
+    let mut pool: Vec<usize> = pool.iter().copied().filter(|&row| band(cloud, row).1.is_finite()).collect();
+    let mut kept = pool.len();
+    while kept > 2 * (cloud.inputs() + 2) && !effort.is_cancelled() {
+        let fit = least_squares(cloud, &pool[..kept], effort);
+        pool.sort_by_cached_key(|&row| (inner(&fit, cloud.floats(row)) - band(cloud, row).0).abs().to_bits());
+        effort.work += pool.len() * (cloud.inputs() + 32);
+        kept -= kept.div_ceil(12);
+    }
+    pool
+}
+
 /// The coefficients, and last the constant, that come closest to the middles of the bands.
 fn least_squares(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Vec<f64> {
     let (inputs, spread) = (cloud.inputs(), cloud.spread(rows));
@@ -80,7 +88,7 @@ fn least_squares(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Vec<f64>
         let (middle, radius) = band(cloud, row);
         entries.clear();
         entries.extend(cloud.standardised(row, &spread).chain([(middle - level) / scale]));
-        let weight = radius.powi(-2);
+        let weight = if cloud.is_banded(row) { radius.powi(-2) } else { 1.0 };
         total += weight;
         for (equation, entry) in equations.iter_mut().zip(&entries) {
             equation.iter_mut().zip(&entries).for_each(|(sum, other)| *sum += weight * entry * other);
@@ -102,7 +110,7 @@ fn least_squares(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Vec<f64>
 
 /// The plane within the bands of all `rows` whose coefficients, one after another, are simplest.
 pub(super) fn simplest(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Option<Plane> {
-    let rows: Vec<usize> = rows.iter().copied().filter(|&row| applies(cloud, row)).collect();
+    let rows: Vec<usize> = rows.iter().copied().filter(|&row| cloud.is_banded(row)).collect();
     let unit = band(cloud, *rows.first()?).1;
     let (inputs, spread, fit) = (cloud.inputs(), cloud.spread(&rows), least_squares(cloud, &rows, effort));
     // The unknowns are corrections to the fit in units of a band, so that all are of like size.
@@ -139,7 +147,9 @@ pub(super) fn simplest(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Op
             if zeros_only && low * high > 0.0 {
                 continue;
             }
-            let slack = 1e-15 * low.abs();
+            // A slope at the very end of its range would leave the constant no room to be simple.
+            let slack = 1e-15 * low.abs()
+                - if column < inputs && factors[inputs].is_none() { 1e-3 * (high - low) } else { 0.0 };
             let range = [simple::exact(low - slack)?, simple::exact(high + slack)?];
             let factor = simplest_beside(factors.iter().flatten(), range);
             let settled = (factor.to_f64().max(low).min(high) - fit[column]) / scale(column);

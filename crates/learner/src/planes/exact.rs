@@ -4,6 +4,7 @@
 //! first and modulo a prime, and a plane is worked out only once a further point lies on it.
 
 use alchemist_term::{Number, Relation};
+use itertools::Itertools;
 
 use crate::basis::{Basis, Growth, Residue};
 use crate::cloud::Cloud;
@@ -110,20 +111,22 @@ pub(super) fn spanning(cloud: &Cloud, rows: &[usize]) -> Vec<usize> {
     system.rows
 }
 
-/// Planes through `rows`, if these lie in a region of lower dimension and so leave a choice. Each
-/// order of the columns gives the plane that uses the first ones.
+/// The plane through `rows`; or several, if these lie in a region of lower dimension and so leave a
+/// choice. Each order of the columns gives the plane that uses the first ones.
 pub(super) fn alternatives(cloud: &Cloud, rows: &[usize], effort: &mut Effort) -> Vec<Plane> {
-    let (rows, inputs) = (spanning(cloud, rows), cloud.inputs());
-    let orders = (0..4 * (inputs + 1)).filter(|_| rows.len() <= inputs).map(|attempt| {
+    let (inputs, all) = (cloud.inputs(), Vec::from_iter(0..=cloud.inputs()));
+    let mut whole = System::new(cloud, &all, inputs + 1);
+    if !whole.admits(&rows[..rows.len().min(4 * all.len())]) {
+        return Vec::new();
+    }
+    let rows = spanning(cloud, rows);
+    let solve = |attempt: usize| {
         let mut columns = effort.some_of(0..=inputs, usize::MAX);
-        columns.sort_by_key(|&column| column != attempt % (inputs + 1));
-        columns
-    });
-    let solve = |columns: Vec<usize>| {
+        columns.sort_by_key(|&column| column != attempt % all.len());
         let mut system = System::new(cloud, &columns, inputs + 1);
         system.admits(&rows).then(|| system.short_plane())?
     };
-    orders.filter_map(solve).collect()
+    (0..if rows.len() < all.len() { 4 * all.len() } else { 1 }).filter_map(solve).unique().collect()
 }
 
 /// The short equations that the inputs of all `rows` satisfy.

@@ -3,9 +3,9 @@
 mod band;
 pub(crate) mod exact;
 mod search;
+mod tidy;
 
 use fixedbitset::FixedBitSet;
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::cloud::Cloud;
@@ -81,14 +81,9 @@ pub(crate) fn learn(
     }
     let mut leaves: Vec<Leaf> = needed(cloud, leaves).into_iter().map(|(leaf, _)| leaf).collect();
     let is_free = |leaf: &Leaf| !given.contains(&leaf.plane);
-    for position in (0..leaves.len()).filter(|_| is_changed).rev() {
-        let leaf = &leaves[position];
-        let is_special_case = leaf.plane.terms().is_empty() && !leaf.is_borne_out(cloud);
-        if is_free(leaf) && !is_special_case && !effort.is_cancelled() {
-            let leaf = leaves.swap_remove(position);
-            let own = &uncovered(cloud, &leaves) & &leaf.rows;
-            leaves.extend(simplify(cloud, leaf, &own, effort));
-        }
+    if is_changed {
+        tidy::merge(cloud, &mut leaves, &is_free, effort);
+        tidy::simplify(cloud, &mut leaves, &is_free, effort);
     }
     learnt.extend(leaves.iter().filter(|leaf| is_free(leaf) && leaf.is_borne_out(cloud)).cloned());
     leaves
@@ -119,7 +114,7 @@ fn drop_shadows(cloud: &Cloud, leaves: &mut Vec<Leaf>) {
     leaves.sort_by_cached_key(|leaf| std::cmp::Reverse(leaf.rows.intersection_count(&cloud.rows)));
     let mut open = cloud.rows.clone();
     leaves.retain(|leaf| {
-        let is_banded = leaf.rows.minimum().is_some_and(|row| band::applies(cloud, row));
+        let is_banded = leaf.rows.minimum().is_some_and(|row| cloud.is_banded(row));
         let is_shadow =
             is_banded && 4 * leaf.rows.intersection_count(&open) < leaf.rows.intersection_count(&cloud.rows);
         if !is_shadow {
@@ -141,31 +136,10 @@ fn special_cases(cloud: &Cloud, mut open: FixedBitSet, effort: &Effort) -> Vec<L
     leaves
 }
 
-/// The simplest stand-in for `leaf` that can be found, given that it must be right on `rows`.
-fn simplify(cloud: &Cloud, leaf: Leaf, rows: &FixedBitSet, effort: &mut Effort) -> Vec<Leaf> {
-    let members = effort.some_of(rows.ones(), usize::MAX);
-    let mut planes = exact::alternatives(cloud, &members, effort);
-    let is_rounded = !cloud.space.integer_output || !is_whole(cloud, &leaf.plane);
-    planes.extend(is_rounded.then(|| band::simplest(cloud, &members, effort)).flatten());
-    planes.retain(|other| is_whole(cloud, other) || !is_whole(cloud, &leaf.plane));
-    // Any two parallel slabs lie on one plane, though it may be a steep and senseless one.
-    let outputs = members.iter().map(|&row| cloud.number(row, cloud.inputs() + 1)).unique().take(3);
-    let steps = outputs.map(Plane::constant).collect_vec();
-    let price = |planes: &[Plane]| planes.iter().map(|plane| cost(plane) + OVERHEAD).sum::<f64>() - OVERHEAD;
-    let options =
-        planes.into_iter().map(|plane| vec![plane]).chain(Some(steps).filter(|steps| steps.len() < 3));
-    let cheaper = options
-        .filter(|planes| price(planes) < cost(&leaf.plane))
-        .sorted_by(|a, b| price(a).total_cmp(&price(b)));
-    let mut stand_ins =
-        cheaper.map(|planes| planes.into_iter().map(|plane| Leaf::new(cloud, plane)).collect_vec());
-    stand_ins.find(|leaves| uncovered(cloud, leaves).is_disjoint(rows)).unwrap_or_else(|| vec![leaf])
-}
-
 /// Whether some of `rows` miss `plane` so narrowly that a small change may take them in.
 fn nearly_covers(cloud: &Cloud, plane: &Plane, rows: &FixedBitSet) -> bool {
     let enclosure = cloud.enclosure(plane);
-    rows.ones().any(|row| band::applies(cloud, row) && band::deviation(cloud, row, enclosure(row)[0]) < 2.0)
+    rows.ones().any(|row| cloud.is_banded(row) && band::deviation(cloud, row, enclosure(row)[0]) < 2.0)
 }
 
 /// Whether `plane` needs no rounding to give an output of the right sort.

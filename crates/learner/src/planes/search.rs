@@ -13,6 +13,8 @@ use crate::{Plane, simple};
 const FEWEST_PLANES: usize = 8;
 /// The most planes that a cover is expected to need.
 const MOST_PLANES: usize = 1024;
+/// From this many inputs on, neighbours are often of different pieces.
+const MANY_INPUTS: usize = 8;
 /// The most rows among which neighbours are sought.
 const MOST_NEIGHBOURS: usize = 4096;
 /// The work that the search for one plane may take.
@@ -66,7 +68,8 @@ impl Search<'_> {
                     return None;
                 }
             }
-            let is_last = budget >= most || self.effort.work - start > PATIENCE;
+            let is_last =
+                budget >= most || self.effort.work - start > PATIENCE * (1 + self.cloud.inputs() / 16);
             let best = self.best(open);
             // A plane through hardly more points than define it must wait for its rivals.
             let is_convincing = |leaf: &Leaf| {
@@ -101,7 +104,16 @@ impl Search<'_> {
         let (cloud, inputs) = (self.cloud, self.cloud.inputs());
         // Among few points a plane may have no witness, and only its brevity speaks for it.
         let is_scarce = neighbourhood.rows.len() <= 3 * (inputs + 2);
-        let near = neighbourhood.nearest(cloud, self.effort);
+        // Trimming costs as much as dozens of attempts, and pays the sooner the more inputs there are.
+        let is_stuck =
+            inputs >= MANY_INPUTS && budget * inputs > 200 && self.effort.rng.usize(..200) < inputs;
+        let mut near =
+            neighbourhood.nearest(cloud, (inputs + 2) * if is_stuck { 24 } else { 8 }, self.effort);
+        if is_stuck {
+            near = Some(band::concentrated(cloud, &near, self.effort))
+                .filter(|rows| !rows.is_empty())
+                .unwrap_or(near);
+        }
         let all: Vec<usize> = [inputs].into_iter().chain(0..inputs).collect();
         let mut planes = exact::through(cloud, &near, &all, neighbourhood.rank, is_scarce, self.effort);
         // Few points are enough for a plane that reads few inputs.
@@ -110,7 +122,7 @@ impl Search<'_> {
         planes.extend(exact::through(cloud, &near, &few, 0, is_scarce, self.effort));
         self.consider(planes);
         // Rounded integers are rarer than exact ones, so they are looked for later.
-        if band::applies(cloud, near[0]) && (budget > FEWEST_PLANES || !cloud.space.integer_output) {
+        if cloud.is_banded(near[0]) && (budget > FEWEST_PLANES || !cloud.space.integer_output) {
             let plane = band::through(cloud, &near, &neighbourhood.rows, &self.candidates, self.effort);
             self.consider(plane);
         }
@@ -157,7 +169,7 @@ impl Neighbourhood {
 
     /// A random row, then its neighbours, nearest first. The metric changes from call to call, so
     /// that the same row has other neighbours next time.
-    fn nearest(&mut self, cloud: &Cloud, effort: &mut Effort) -> Vec<usize> {
+    fn nearest(&mut self, cloud: &Cloud, count: usize, effort: &mut Effort) -> Vec<usize> {
         let centre = cloud.floats(self.rows[effort.rng.usize(..self.rows.len())]);
         let mut weights: Vec<f64> =
             self.weights.iter().map(|weight| weight * effort.rng.f64().powi(2)).collect();
@@ -173,7 +185,7 @@ impl Neighbourhood {
         }));
         effort.work += self.rows.len() * (centre.len() + 8);
         let by_distance = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0);
-        let count = self.distances.len().min(8 * centre.len());
+        let count = self.distances.len().min(count);
         self.distances.select_nth_unstable_by(count - 1, by_distance);
         self.distances[..count].sort_unstable_by(by_distance);
         self.distances[..count].iter().map(|&(_, row)| row).collect()
