@@ -85,12 +85,18 @@ pub enum Strategy {
     BlackBox,
     /// The grammar to a growing depth, as one question to Z3
     Symbolic,
+    /// Z3's Horn engine, for invariants and Horn clauses
+    Horn,
+    /// Invariants from reachable states, by geometry and decision trees
+    Ice,
 }
 
 impl From<Strategy> for Plan {
     fn from(strategy: Strategy) -> Plan {
         match strategy {
             Strategy::Auto => Plan::Auto,
+            Strategy::Horn => Plan::Horn,
+            Strategy::Ice => Plan::Ice,
             Strategy::Guided => Plan::Guided,
             Strategy::Symbolic => Plan::Symbolic,
             Strategy::Enumerative => Plan::Enumerative,

@@ -46,6 +46,7 @@ mod cloud;
 mod decision;
 mod effort;
 mod guards;
+mod hull;
 mod learner;
 mod list;
 mod planes;
@@ -61,6 +62,7 @@ pub mod tree;
 
 pub use alchemist_term::{Number, Relation};
 pub use decision::{Decision, Literal};
+pub use hull::Hull;
 pub use learner::Learner;
 pub use probe::{Oracle, Prober};
 pub use sample::{Interval, Outputs, Sample};

@@ -1,4 +1,4 @@
-//! Satisfiability, models and quantifier elimination. This is the only crate that names Z3.
+//! Satisfiability, models, quantifier elimination and Horn clauses. This is the only crate that names Z3.
 //!
 //! ```
 //! use alchemist_smt::{Context, Engine, Outcome, Smt};
@@ -27,9 +27,11 @@ macro_rules! z3 {
 
 mod context;
 mod eliminate;
+mod horn;
 mod read;
 mod solver;
 mod write;
 
 pub use context::{Context, Interrupter, Smt, memory_in_use, version};
+pub use horn::{HornOutcome, HornQuery};
 pub use solver::{Engine, Model, Outcome, Solver};

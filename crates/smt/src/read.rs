@@ -24,8 +24,33 @@ impl Smt {
         })
     }
 
-    /// The term that `root` is, if it has no quantifier and only symbols that we know.
+    /// The term that `root` is, if it has only symbols that we know.
     pub(crate) fn read(&self, pool: &mut Pool, root: Z3_ast) -> Option<Term> {
+        self.read_under(pool, root, &[])
+    }
+
+    /// Z3 counts bound variables from the innermost, which is the last of `bound`.
+    fn read_binding(&self, pool: &mut Pool, ast: Z3_ast, bound: &[Term]) -> Option<Term> {
+        let c = self.raw();
+        if z3!(Z3_get_ast_kind(c, ast)) == AstKind::Var {
+            return bound.iter().nth_back(z3!(Z3_get_index_value(c, ast)) as usize).copied();
+        }
+        let op = if z3!(Z3_is_quantifier_forall(c, ast)) {
+            Op::Forall
+        } else {
+            z3!(Z3_is_quantifier_exists(c, ast)).then_some(Op::Exists)?
+        };
+        let mut all = bound.to_vec();
+        for position in 0..z3!(Z3_get_quantifier_num_bound(c, ast)) {
+            let sort = z3!(Z3_get_quantifier_bound_sort(c, ast, position))?;
+            let sort = *self.0.dictionary.borrow().sorts.iter().find(|(_, known)| **known == sort)?.0;
+            all.push(pool.variable("bound", sort));
+        }
+        let body = self.read_under(pool, z3!(Z3_get_quantifier_body(c, ast))?, &all)?;
+        Some(pool.quantify(op, &all[bound.len()..], body))
+    }
+
+    fn read_under(&self, pool: &mut Pool, root: Z3_ast, bound: &[Term]) -> Option<Term> {
         let mut done: FxHashMap<Z3_ast, Term> = FxHashMap::default();
         let mut stack = vec![root];
         while let Some(&ast) = stack.last() {
@@ -34,6 +59,7 @@ impl Smt {
                 .or_else(|| self.read_constant(ast).map(|(value, sort)| pool.constant(value, sort)))
             {
                 Some(term) => term,
+                None if !z3!(Z3_is_app(self.raw(), ast)) => self.read_binding(pool, ast, bound)?,
                 None => {
                     let (declaration, args) = self.application(ast)?;
                     let Some(args) =
@@ -78,7 +104,7 @@ impl Smt {
         }
     }
 
-    fn application(&self, ast: Z3_ast) -> Option<(Z3_func_decl, Vec<Z3_ast>)> {
+    pub(crate) fn application(&self, ast: Z3_ast) -> Option<(Z3_func_decl, Vec<Z3_ast>)> {
         let c = self.raw();
         let app = z3!(Z3_is_app(c, ast)).then(|| z3!(Z3_to_app(c, ast)))??;
         let args =
@@ -91,7 +117,7 @@ impl Smt {
         text(z3!(Z3_get_symbol_string(self.raw(), symbol)))
     }
 
-    fn operator(&self, declaration: Z3_func_decl) -> Option<Op> {
+    pub(crate) fn operator(&self, declaration: Z3_func_decl) -> Option<Op> {
         if let Some(&op) = self.0.dictionary.borrow().operators.get(&declaration) {
             return Some(op);
         }
@@ -103,7 +129,8 @@ impl Smt {
             "extract" => Some(Op::Extract(index(0), index(1))),
             "zero_extend" => Some(Op::ZeroExtend(index(0))),
             "sign_extend" => Some(Op::SignExtend(index(0))),
-            name => Op::from_name(name),
+            // Z3 has its own names for divisions whose divisor it knows not to be 0.
+            name => Op::from_name(name.strip_suffix("_i").unwrap_or(name)),
         }
     }
 }

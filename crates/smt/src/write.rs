@@ -15,7 +15,7 @@ use crate::Smt;
 #[derive(Default)]
 pub(crate) struct Dictionary {
     terms: FxHashMap<Term, Z3_ast>,
-    sorts: FxHashMap<Sort, Z3_sort>,
+    pub sorts: FxHashMap<Sort, Z3_sort>,
     /// Functions, constructors, selectors and testers, and theory operators by their arity.
     declarations: FxHashMap<(Op, usize), Z3_func_decl>,
     pub variables: FxHashMap<Z3_ast, Term>,

@@ -18,6 +18,7 @@ mod circuit;
 mod enumerative;
 mod grammar;
 mod guided;
+mod horn;
 mod plan;
 mod pointwise;
 mod random;

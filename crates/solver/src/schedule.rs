@@ -65,10 +65,14 @@ struct Turn {
 /// Runs strategies from `queue` until one has an answer, none is left, or the budget is spent.
 pub(crate) fn run(work: &mut Workspace, queue: &Queue, shares: bool) -> Option<Answer> {
     let (mut turns, mut verifier, mut next_admission) = (Vec::<Turn>::new(), Verifier::default(), 0);
+    work.is_shared = shares;
     while !work.budget.is_spent() {
         if (turns.is_empty() || shares && work.spent() >= next_admission)
             && let Some((rank, entry)) = queue.pop()
         {
+            if !(entry.suits)(work) {
+                continue;
+            }
             let bill = turns.iter().map(|turn| turn.bill).min().unwrap_or(0);
             let proof_limit = if shares && rank > 0 { 200 * MS } else { 5_000 * MS };
             turns.push(Turn { rank, entry, strategy: None, bill, pending: None, proof_limit });

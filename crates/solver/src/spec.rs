@@ -70,7 +70,7 @@ fn is_call(pool: &Pool, term: Term, unknowns: &[Fun]) -> bool {
 }
 
 /// The arguments of a connective with their polarities, given its own; none for any other term.
-fn polarised(pool: &Pool, formula: Term, positive: bool) -> Vec<(Term, bool)> {
+pub(crate) fn polarised(pool: &Pool, formula: Term, positive: bool) -> Vec<(Term, bool)> {
     let args = pool.args(formula);
     let negated = match pool.op(formula) {
         Op::And | Op::Or => 0,

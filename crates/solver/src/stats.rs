@@ -28,13 +28,14 @@ pub(crate) enum Phase {
     Teach,
     Learn,
     Sketch,
+    Spacer,
     Shrink,
     Spell,
     Verify,
     Enumerate,
 }
 
-const PHASES: [&str; 7] = ["teach", "learn", "sketch", "shrink", "spell", "verify", "enumerate"];
+const PHASES: [&str; 8] = ["teach", "learn", "sketch", "spacer", "shrink", "spell", "verify", "enumerate"];
 
 /// What a [`Solver`](crate::Solver) has done so far. It prints as one `name: value` a line.
 #[derive(Debug, Clone, Default)]

@@ -27,6 +27,8 @@ pub(crate) struct Workspace {
     pub counterexamples: Vec<Valuation>,
     pub rng: fastrand::Rng,
     pub budget: Budget,
+    /// Whether several strategies take turns on this thread.
+    pub is_shared: bool,
     pub stats: Stats,
     /// Strategies that are done with, to be dropped after the answer has gone out.
     pub leftovers: Vec<Box<dyn Strategy>>,
@@ -52,6 +54,7 @@ impl Workspace {
             rng: fastrand::Rng::with_seed(seed),
             budget,
             stats,
+            is_shared: false,
             leftovers: Vec::new(),
             smt: OnceCell::new(),
             supplied,

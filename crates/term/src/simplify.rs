@@ -58,6 +58,29 @@ impl Pool {
         }
     }
 
+    /// `formula`, with the `not` before a conjunction or a disjunction moved in where that is shorter.
+    pub fn without_negated_junction(&mut self, formula: Term) -> Term {
+        match (self.op(formula), self.args(formula)) {
+            (Op::Not, &[inner]) => {
+                let moved = self.negate_each(inner);
+                self.shorter(formula, moved)
+            }
+            _ => formula,
+        }
+    }
+
+    /// The negation of `formula`, by De Morgan's laws where they apply.
+    pub fn negate_each(&mut self, formula: Term) -> Term {
+        let (op, args) = self.parts(formula);
+        let dual = match op {
+            Op::And => Op::Or,
+            Op::Or => Op::And,
+            _ => return self.negate(formula),
+        };
+        let negated: Args = args.into_iter().map(|arg| self.negate(arg)).collect();
+        self.simple_app(dual, &negated)
+    }
+
     fn truth(&self, formula: Term) -> Option<bool> {
         self.value(formula).and_then(Value::as_bool)
     }

@@ -61,7 +61,7 @@ impl Splitter {
             (Op::Le | Op::Lt | Op::Ge | Op::Gt | Op::Eq, 2) if sort.is_numeric() => {
                 written(pool, sort, self.sides(pool, goal, op, sort))
             }
-            (Op::Not, _) => vec![Args::from_slice(&[negation(pool, goal)])],
+            (Op::Not, _) => vec![Args::from_slice(&[pool.negate_each(goal)])],
             (Op::And | Op::Or, 2) => {
                 let neutral = pool.bool(op == Op::And);
                 let halves = halves(pool, goal, op)
@@ -71,10 +71,10 @@ impl Splitter {
             }
             (Op::Implies, 2) => {
                 let halves = halves(pool, goal, Op::Or).into_iter();
-                halves.map(|[first, rest]| Args::from_slice(&[negation(pool, first), rest])).collect()
+                halves.map(|[first, rest]| Args::from_slice(&[pool.negate_each(first), rest])).collect()
             }
             (Op::Distinct, 2) => {
-                let equation = negation(pool, goal);
+                let equation = pool.negate_each(goal);
                 self.split(pool, equation, Op::Eq, like)
             }
             (Op::Ite, _) => branches(pool, goal).iter().map(|parts| Args::from_slice(parts)).collect(),
@@ -205,18 +205,6 @@ fn written(pool: &mut Pool, sort: Sort, mut ways: Vec<Vec<Form>>) -> Vec<Args> {
     ways.iter().map(|forms| forms.iter().map(|form| pool.sum(form, sort)).collect()).collect()
 }
 
-/// The negation of `goal`, by De Morgan's laws where they apply.
-fn negation(pool: &mut Pool, goal: Term) -> Term {
-    let (op, args) = pool.parts(goal);
-    let dual = match op {
-        Op::And => Op::Or,
-        Op::Or => Op::And,
-        _ => return pool.negate(goal),
-    };
-    let negated: Args = args.into_iter().map(|arg| pool.negate(arg)).collect();
-    pool.simple_app(dual, &negated)
-}
-
 /// Two simpler formulas whose conjunction or disjunction, as `op` says, is `goal`.
 fn halves(pool: &mut Pool, goal: Term, op: Op) -> Option<[Term; 2]> {
     let (head, args) = pool.parts(goal);
@@ -252,7 +240,7 @@ fn halves(pool: &mut Pool, goal: Term, op: Op) -> Option<[Term; 2]> {
 /// Conditions and branches whose `ite` is `goal`.
 fn branches(pool: &mut Pool, goal: Term) -> Vec<[Term; 3]> {
     let Some([test, then, otherwise]) = as_ite(pool, goal) else { return Vec::new() };
-    let mut ways = vec![[test, then, otherwise], [negation(pool, test), otherwise, then]];
+    let mut ways = vec![[test, then, otherwise], [pool.negate_each(test), otherwise, then]];
     // A test of two parts is two tests.
     if let Some([first, rest]) = halves(pool, test, Op::And) {
         ways.push([first, pool.app(Op::Ite, &[rest, then, otherwise]), otherwise]);

@@ -4,7 +4,7 @@ use alchemist_smt::Outcome;
 use alchemist_term::{Op, Term};
 use itertools::Itertools;
 
-use super::{Answer, behaviours, check_once, truth_tables};
+use super::{Answer, Inference, behaviours, check_once, trace, truth_tables};
 use crate::grammar::{self, Unfolding};
 use crate::stats::Phase;
 use crate::workspace::{Fuel, Workspace};
@@ -25,7 +25,7 @@ pub(crate) struct Instance {
 }
 
 /// Why the instances cannot be satisfied.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum Argument {
     /// No functions at all satisfy them.
     Outputs,
@@ -36,6 +36,8 @@ pub(crate) enum Argument {
     Behaviours { unknown: usize, modulus: Option<i64> },
     /// They fix rows of this unknown's truth table in a way that its grammar cannot reach.
     TruthTables { unknown: usize },
+    /// Instead of them, a derivation of a state that must and must not satisfy a predicate.
+    Trace(Vec<Inference>),
 }
 
 impl Witness {
@@ -55,6 +57,7 @@ pub(crate) fn infeasible(work: &mut Workspace, witness: &Witness, limit: Fuel) -
         |work: &Workspace, formula| matches!(check_once(work, formula, limit), Outcome::Unsat);
     let is_proved = match witness.argument {
         Argument::Outputs => is_unsatisfiable(work, formula),
+        Argument::Trace(ref inferences) => trace::is_refutation(work, inferences, limit)?,
         Argument::Derivations => {
             let formula = with_all_derivations(work, formula);
             is_unsatisfiable(work, formula)
@@ -67,8 +70,11 @@ pub(crate) fn infeasible(work: &mut Workspace, witness: &Witness, limit: Fuel) -
         Argument::TruthTables { unknown } => truth_tables::is_out_of_reach(work, unknown, &consequences)?,
     };
     is_proved.then(|| {
-        let subject =
-            if matches!(witness.argument, Argument::Outputs) { "output" } else { "term of the grammar" };
+        let subject = if matches!(witness.argument, Argument::Outputs | Argument::Trace(_)) {
+            "output"
+        } else {
+            "term of the grammar"
+        };
         log::info!("no {subject} is right {}", witness.inputs);
         Answer(None)
     })

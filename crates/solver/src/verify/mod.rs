@@ -2,6 +2,7 @@
 
 mod behaviours;
 mod infeasible;
+mod trace;
 mod truth_tables;
 
 use std::fmt;
@@ -11,6 +12,8 @@ use alchemist_term::{Fun, Op, Pool, Program, Sort, Symbol, Term};
 use itertools::Itertools;
 
 pub(crate) use infeasible::{Argument, Instance, Witness, infeasible};
+
+pub(crate) use trace::{Inference, Repetition};
 
 use crate::spec::Valuation;
 use crate::stats::Phase;

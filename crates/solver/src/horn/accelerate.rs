@@ -1,0 +1,89 @@
+//! Turns a path of a loop that only adds constants into a clause for any number of its steps.
+
+use alchemist_smt::{Engine, Outcome};
+use alchemist_term::{Linear, Number, Op, Pool, Sort, Term};
+use itertools::Itertools;
+
+use super::system::{Call, Clause, Stride};
+use crate::workspace::Workspace;
+
+/// The clause for repeating `path` through the loop `clause`, in the way that it repeats from `start`.
+///
+/// The path is a conjunction of linear literals and each variable moves along a line, so if the
+/// first step and the last can be taken, so can all between.
+pub(super) fn accelerate(work: &mut Workspace, clause: &Clause, path: Term, start: Term) -> Option<Clause> {
+    let (from, to) = (clause.body.first()?, clause.head.as_ref()?);
+    let (smt, pool) = (work.smt(), &mut work.problem.pool);
+    let numbers =
+        clause.variables.iter().copied().filter(|&variable| pool.sort(variable).is_numeric()).collect_vec();
+    let is_linear =
+        |pool: &Pool, term| pool.linear(term).terms().iter().all(|&(part, _)| pool.is_variable(part));
+    let roots = pool.subterms(&[path, from.term, to.term]);
+    roots.into_iter().all(|term| !pool.sort(term).is_numeric() || is_linear(pool, term)).then_some(())?;
+
+    // Z3 finds how far each variable must move for the next two steps to take the same path.
+    let unknown = numbers.iter().map(|&variable| pool.twin(variable)).collect_vec();
+    let mut demands = vec![start, path];
+    let moved = |pool: &mut Pool, term, steps: i64| {
+        let offsets = unknown.iter().map(|&delta| &Linear::variable(delta) * &Number::from(steps));
+        shifted(pool, term, numbers.iter().copied().zip(offsets))
+    };
+    for step in 1..=2 {
+        let calls = [moved(pool, to.term, step - 1), moved(pool, from.term, step)];
+        demands.extend([moved(pool, path, step), same_arguments(pool, calls)]);
+    }
+    let demand = pool.and(demands);
+
+    let wishes = unknown.iter().map(|&delta| {
+        let zero = pool.number(Number::ZERO, pool.sort(delta));
+        pool.app(Op::Eq, &[delta, zero])
+    });
+    let (wishes, mut solver) = (wishes.collect_vec(), smt.solver(Engine::Linear));
+    solver.limit(1_000_000);
+    solver.assert(pool, demand);
+    let Outcome::Sat(model) = solver.check_wishing(pool, &wishes) else { return None };
+    let deltas: Vec<Number> =
+        unknown.iter().map(|&delta| model.value(pool, delta).as_number().cloned()).collect::<Option<_>>()?;
+    let deltas = numbers.into_iter().zip(deltas).filter(|(_, delta)| !delta.is_zero()).collect_vec();
+
+    let count = pool.variable("steps", Sort::Int);
+    let at = |pool: &mut Pool, term, step: &Linear<Term>| {
+        shifted(pool, term, deltas.iter().map(|(variable, delta)| (*variable, step * delta)))
+    };
+    let (all, second) = (Linear::variable(count), Linear::constant(Number::ONE));
+    let (last, one) = (all.shifted(&-Number::ONE), pool.int(1));
+    let ends =
+        [[to.term, at(pool, from.term, &second)], [at(pool, to.term, &last), at(pool, from.term, &all)]];
+    let mut conditions = vec![pool.app(Op::Ge, &[count, one]), path, at(pool, path, &last)];
+    conditions.extend(ends.map(|calls| same_arguments(pool, calls)));
+    let (constraint, goes_on) = (pool.and(conditions), at(pool, path, &all));
+    let head = Call { predicate: to.predicate, term: ends[1][0] };
+    (!deltas.is_empty()).then(|| Clause {
+        constraint: pool.simplify(constraint),
+        head: Some(head),
+        variables: clause.variables.iter().copied().chain([count]).collect(),
+        stride: Some(Stride { count, deltas, step: to.term, is_last: pool.not(goes_on) }),
+        ..clause.clone()
+    })
+}
+
+/// `term` with an offset added to some variables.
+pub(crate) fn shifted(
+    pool: &mut Pool,
+    term: Term,
+    offsets: impl Iterator<Item = (Term, Linear<Term>)>,
+) -> Term {
+    let sums = offsets.map(|(variable, offset)| {
+        (variable, pool.sum(&(&Linear::variable(variable) + &offset), pool.sort(variable)))
+    });
+    let sums = sums.collect_vec();
+    pool.substitute(term, sums)
+}
+
+/// That two calls of one function have equal arguments.
+pub(crate) fn same_arguments(pool: &mut Pool, calls: [Term; 2]) -> Term {
+    let [(_, left), (_, right)] = calls.map(|call| pool.parts(call));
+    let equations =
+        left.into_iter().zip(right).map(|(left, right)| pool.app(Op::Eq, &[left, right])).collect_vec();
+    pool.and(equations)
+}

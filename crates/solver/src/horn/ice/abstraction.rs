@@ -1,0 +1,201 @@
+//! The strongest inductive invariant made of a hull, bounds, congruences and conjectures.
+//!
+//! It starts from what the reached states have in common, and takes in each state that Z3 derives
+//! from inside it. Hulls and congruences can only widen a few times, and bounds move from threshold
+//! to threshold, so this ends. Later passes keep two such regions, one on each side of a guard.
+
+use std::collections::VecDeque;
+
+use alchemist_learner::{Hull, Plane};
+use alchemist_smt::Outcome;
+use alchemist_term::{Comparison, Number, Op, Pool, Program, Relation, Sort, Term, Value};
+use itertools::Itertools;
+
+use super::Knowledge;
+use super::vocabulary::Vocabulary;
+use crate::workspace::Workspace;
+
+/// After a bound has moved this often, it is dropped.
+const MOST_MOVES: u8 = 4;
+const LARGEST_MODULUS: i64 = 16;
+
+/// What some states have in common.
+struct Region {
+    hull: Hull,
+    ranges: Vec<Range>,
+    conjectures: Vec<bool>,
+}
+
+/// The values in one direction.
+struct Range {
+    first: Number,
+    /// What all differences from `first` are multiples of.
+    modulus: Number,
+    /// The bounds on the direction's negation and on itself, with how often each has moved.
+    bounds: [Option<(Number, u8)>; 2],
+}
+
+/// A predicate's regions, where its guard fails and where it holds.
+struct Cases {
+    guard: Term,
+    /// The guard, then the conjectures.
+    program: Program,
+    regions: [Option<Region>; 2],
+    formula: Term,
+}
+
+pub(super) struct Fixpoint {
+    cases: Vec<Cases>,
+    /// The clauses that may not hold.
+    queue: VecDeque<usize>,
+    has_congruences: bool,
+}
+
+impl Fixpoint {
+    /// The pass with this number, if there is one. The first is plain, and the second has congruences.
+    pub fn new(work: &mut Workspace, known: &Knowledge, pass: usize) -> Option<Fixpoint> {
+        let (pool, guard) = (&mut work.problem.pool, pass.checked_sub(2));
+        let most = known.vocabularies.iter().map(|vocabulary| vocabulary.guards.len()).max()?;
+        guard.is_none_or(|guard| guard < most).then_some(())?;
+        let cases = known.vocabularies.iter().map(|vocabulary| {
+            let guard = guard
+                .and_then(|guard| vocabulary.guards.get_index(guard).copied())
+                .unwrap_or(pool.bool(true));
+            let outputs = [guard].into_iter().chain(vocabulary.conjectures.iter().copied()).collect_vec();
+            Cases {
+                guard,
+                program: Program::new(pool, &vocabulary.params, &outputs),
+                regions: [None, None],
+                formula: guard,
+            }
+        });
+        let clauses =
+            known.system.clauses.iter().positions(|clause| clause.head.is_some() && clause.stride.is_none());
+        let mut fixpoint =
+            Fixpoint { cases: cases.collect(), queue: clauses.collect(), has_congruences: pass > 0 };
+        for (predicate, values) in known.samples.reached.iter().map(|&state| &known.samples.states[state]) {
+            fixpoint.cases[*predicate].add(&known.vocabularies[*predicate], values, 0);
+        }
+        (0..fixpoint.cases.len()).for_each(|predicate| fixpoint.refresh(pool, known, predicate));
+        Some(fixpoint)
+    }
+
+    /// Checks one clause. Once all hold, gives each predicate's invariant.
+    pub fn step(&mut self, work: &mut Workspace, known: &mut Knowledge) -> Option<Vec<Term>> {
+        let formulas = self.cases.iter().map(|cases| cases.formula).collect_vec();
+        let Some(position) = self.queue.pop_front() else { return Some(formulas) };
+        let (clause, premises) = (&known.system.clauses[position], known.with_lemmas(work, &formulas));
+        let (head, violation) =
+            (clause.head.as_ref()?, clause.violation(&mut work.problem.pool, &premises, &formulas));
+        let outcome =
+            known.solvers.of(work, &known.system, position).check_with(&work.problem.pool, violation);
+        let (pool, vocabulary) = (&mut work.problem.pool, &known.vocabularies[head.predicate]);
+        match outcome {
+            Outcome::Unsat => return None,
+            Outcome::Sat(model) => {
+                self.cases[head.predicate].add(vocabulary, &model.values(pool, pool.args(head.term)), 1)
+            }
+            Outcome::Unknown => {}
+        }
+        self.refresh(pool, known, head.predicate);
+        // Where nothing can be learnt from Z3's reply, only `true` is sure to be an invariant.
+        if self.cases[head.predicate].formula == formulas[head.predicate] {
+            self.cases[head.predicate].formula = pool.bool(true);
+        }
+        work.charge(20 * vocabulary.directions.len());
+        let readers = known.system.clauses.iter().positions(|clause| {
+            clause.head.is_some()
+                && clause.stride.is_none()
+                && clause.body.iter().any(|call| call.predicate == head.predicate)
+        });
+        self.queue =
+            [position].into_iter().chain(self.queue.iter().copied()).chain(readers).unique().collect();
+        None
+    }
+
+    fn refresh(&mut self, pool: &mut Pool, known: &Knowledge, predicate: usize) {
+        let (cases, mut conjuncts) = (&mut self.cases[predicate], Vec::new());
+        for (region, elsewhere) in cases.regions.iter().zip([cases.guard, pool.negate(cases.guard)]) {
+            let facts = match region {
+                Some(region) => region.facts(pool, &known.vocabularies[predicate], self.has_congruences),
+                None => vec![pool.bool(false)],
+            };
+            conjuncts.extend(facts.into_iter().map(|fact| pool.or([elsewhere, fact])));
+        }
+        cases.formula = pool.and(conjuncts);
+    }
+}
+
+impl Cases {
+    /// Takes in a state. Each bound that it passes counts as `moves` more moved.
+    fn add(&mut self, vocabulary: &Vocabulary, values: &[Value], moves: u8) {
+        let side = usize::from(*self.program.run(values.iter().cloned()) == Value::Bool(true));
+        let point = vocabulary.point(values);
+        let region = self.regions[side].get_or_insert_with(|| Region::new(vocabulary, &point));
+        region.hull.add(&point);
+        for (holds, truth) in region.conjectures.iter_mut().zip(self.program.outputs().skip(1)) {
+            *holds &= *truth == Value::Bool(true);
+        }
+        for (range, direction) in region.ranges.iter_mut().zip(&vocabulary.directions) {
+            let value = direction.at(&point);
+            range.modulus = range.modulus.gcd(&(&value - &range.first));
+            for (bound, value) in range.bounds.iter_mut().zip([-&value, value.clone()]) {
+                if let Some((_, moved)) = bound.take_if(|(limit, _)| *limit < value) {
+                    let next = vocabulary
+                        .thresholds
+                        .get(vocabulary.thresholds.partition_point(|threshold| *threshold < value));
+                    *bound = next.filter(|_| moved < MOST_MOVES).map(|limit| (limit.clone(), moved + moves));
+                }
+            }
+        }
+    }
+}
+
+impl Region {
+    fn new(vocabulary: &Vocabulary, point: &[Number]) -> Region {
+        let range = |direction: &Plane| {
+            let first = direction.at(point);
+            Range { bounds: [Some((-&first, 0)), Some((first.clone(), 0))], first, modulus: Number::ZERO }
+        };
+        let ranges = vocabulary.directions.iter().map(range).collect();
+        Region { hull: Hull::of(point), ranges, conjectures: vec![true; vocabulary.conjectures.len()] }
+    }
+
+    fn facts(&self, pool: &mut Pool, vocabulary: &Vocabulary, has_congruences: bool) -> Vec<Term> {
+        let compare = |pool: &mut Pool, plane: &Plane, relation| {
+            pool.atom(&Comparison { form: vocabulary.form(plane), relation })
+        };
+        let mut facts =
+            self.hull.equations().iter().map(|equation| compare(pool, equation, Relation::Eq)).collect_vec();
+        facts.extend(
+            vocabulary
+                .conjectures
+                .iter()
+                .zip(&self.conjectures)
+                .filter(|(_, holds)| **holds)
+                .map(|(&fact, _)| fact),
+        );
+        // The hull already fixes a direction whose modulus is 0.
+        for (range, direction) in
+            self.ranges.iter().zip(&vocabulary.directions).filter(|(range, _)| !range.modulus.is_zero())
+        {
+            for (bound, side) in range.bounds.iter().zip([-direction, direction.clone()]) {
+                facts.extend(
+                    bound.as_ref().map(|(limit, _)| compare(pool, &side.shifted(&-limit), Relation::Le)),
+                );
+            }
+            let form = vocabulary.form(direction);
+            if has_congruences
+                && pool.is_integral(&form)
+                && let Some(modulus) =
+                    range.modulus.to_i64().and_then(|all| (2..=LARGEST_MODULUS).rfind(|part| all % part == 0))
+                && let Some(remainder) = range.first.rem_euclid(&modulus.into())
+            {
+                let parts = [pool.sum(&form, Sort::Int), pool.int(modulus)];
+                let sides = [pool.app(Op::Mod, &parts), pool.number(remainder, Sort::Int)];
+                facts.push(pool.app(Op::Eq, &sides));
+            }
+        }
+        facts
+    }
+}

@@ -1,0 +1,176 @@
+//! The strategy `ice`: run the system, keep what geometry finds inductive, and learn the rest from
+//! positive, negative and implication samples (Garg et al., CAV 2014).
+
+mod abstraction;
+mod runner;
+mod tree;
+mod vocabulary;
+
+use alchemist_smt::Outcome;
+use alchemist_term::Term;
+use itertools::Itertools;
+
+use abstraction::Fixpoint;
+use runner::Runner;
+use vocabulary::Vocabulary;
+
+use super::samples::Samples;
+use super::system::{Solvers, System};
+use super::{invariant, spacer};
+use crate::Count;
+use crate::stats::Phase;
+use crate::strategy::{Step, Strategy};
+use crate::workspace::{Fuel, Workspace};
+
+/// The steps that are run before anything is guessed from them.
+const FIRST_STEPS: usize = 24;
+
+/// What all of the tasks know.
+struct Knowledge {
+    /// The problem's clauses, then the accelerated ones.
+    system: System,
+    solvers: Solvers,
+    samples: Samples,
+    vocabularies: Vec<Vocabulary>,
+    /// For each predicate, an invariant that has been proved.
+    lemmas: Vec<Term>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Task {
+    Abstract,
+    Spacer,
+    Learn,
+    Run,
+}
+
+struct Ice {
+    known: Knowledge,
+    runner: Runner,
+    fixpoint: Option<Fixpoint>,
+    /// How many fixpoints have been reached.
+    passes: usize,
+    /// Each task that is not over, with what its work counts for and its bill so far.
+    tasks: Vec<(Task, Fuel, Fuel)>,
+    spacer_runs: u32,
+    is_over: bool,
+}
+
+pub(crate) fn start(work: &mut Workspace) -> Result<Box<dyn Strategy>, String> {
+    Ice::start(work, &[(Task::Abstract, 1), (Task::Learn, 1), (Task::Run, 4)])
+}
+
+/// The same, with its lemmas and accelerated loops handed to Z3's engine too.
+pub(crate) fn start_with_spacer(work: &mut Workspace) -> Result<Box<dyn Strategy>, String> {
+    Ice::start(work, &[(Task::Abstract, 3), (Task::Spacer, 1), (Task::Learn, 8), (Task::Run, 24)])
+}
+
+impl Ice {
+    fn start(work: &mut Workspace, tasks: &[(Task, Fuel)]) -> Result<Box<dyn Strategy>, String> {
+        let system = System::new(work).ok_or("the constraints are not Horn clauses")?;
+        let (_timer, mut solvers) = (work.stats.time(Phase::Teach), Solvers::default());
+        let vocabularies = vocabulary::mine(work, &system, &mut solvers);
+        let lemmas = vec![work.problem.pool.bool(true); system.predicates.len()];
+        let mut known = Knowledge { system, solvers, samples: Samples::default(), vocabularies, lemmas };
+        let mut runner = Runner::default();
+        (0..FIRST_STEPS).for_each(|_| runner.step(work, &mut known));
+        // The first fixpoint settles most problems, so it has a start.
+        let tasks = tasks.iter().map(|&(task, price)| {
+            (task, price, if task == Task::Abstract { 0 } else { 3 * spacer::FIRST_LIMIT })
+        });
+        Ok(Box::new(Ice {
+            known,
+            runner,
+            fixpoint: None,
+            passes: 0,
+            tasks: tasks.collect(),
+            spacer_runs: 0,
+            is_over: false,
+        }))
+    }
+
+    /// One step of `task`; `None` if it is over.
+    fn perform(&mut self, work: &mut Workspace, task: Task) -> Option<Step> {
+        let known = &mut self.known;
+        let guess = match task {
+            Task::Run => {
+                let _timer = work.stats.time(Phase::Teach);
+                self.runner.step(work, known);
+                return Some(Step::Searching);
+            }
+            Task::Spacer => {
+                self.spacer_runs += 1;
+                let limit = spacer::FIRST_LIMIT.saturating_mul(2u64.saturating_pow(self.spacer_runs));
+                let step = spacer::run(work, &known.system, &known.lemmas, self.spacer_runs % 2 == 1, limit);
+                return (!matches!(step, Step::GaveUp(_)) && limit <= u32::MAX.into()).then_some(step);
+            }
+            Task::Abstract => {
+                let _timer = work.stats.time(Phase::Learn);
+                let fixpoint = match &mut self.fixpoint {
+                    Some(fixpoint) => fixpoint,
+                    empty => empty.insert(Fixpoint::new(work, known, self.passes)?),
+                };
+                let Some(found) = fixpoint.step(work, known) else { return Some(Step::Searching) };
+                (self.fixpoint, self.passes) = (None, self.passes + 1);
+                known.lemmas = known.with_lemmas(work, &found);
+                vec![work.problem.pool.bool(true); found.len()]
+            }
+            Task::Learn => tree::hypothesis(work, known)?,
+        };
+        work.stats.add(Count::Rounds, 1);
+        if !known.holds(work, &guess)? {
+            return Some(Step::Searching);
+        }
+        let bodies = known.with_lemmas(work, &guess);
+        Some(
+            invariant::candidate(work, &known.system, &mut known.solvers, &bodies)
+                .map_or_else(Step::GaveUp, Step::Candidate),
+        )
+    }
+}
+
+impl Strategy for Ice {
+    fn step(&mut self, work: &mut Workspace) -> Step {
+        if let Some(witness) = self.known.samples.witness(&self.known.system) {
+            return Step::Witness(witness);
+        }
+        let next = self.tasks.iter().position_min_by_key(|task| task.2);
+        // Running the system alone can only find a bug.
+        let Some(next) = next.filter(|_| !self.is_over && self.tasks.iter().any(|task| task.0 != Task::Run))
+        else {
+            return Step::GaveUp("found neither an invariant nor an unsafe state".to_owned());
+        };
+        let (before, states) = (work.spent(), self.known.samples.states.len());
+        let Some(step) = self.perform(work, self.tasks[next].0) else {
+            self.tasks.remove(next);
+            return Step::Searching;
+        };
+        work.stats.add(Count::Samples, self.known.samples.states.len() - states);
+        self.tasks[next].2 += (work.spent() - before + 1_000) * self.tasks[next].1;
+        self.is_over = matches!(step, Step::Candidate(_));
+        step
+    }
+}
+
+impl Knowledge {
+    fn with_lemmas(&self, work: &mut Workspace, bodies: &[Term]) -> Vec<Term> {
+        self.lemmas.iter().zip(bodies).map(|(&lemma, &body)| work.problem.pool.and([lemma, body])).collect()
+    }
+
+    /// Whether `guess` and the lemmas satisfy every clause. Each clause that they break adds a sample.
+    fn holds(&mut self, work: &mut Workspace, guess: &[Term]) -> Option<bool> {
+        let (_timer, premises, mut holds) =
+            (work.stats.time(Phase::Teach), self.with_lemmas(work, guess), true);
+        for (position, clause) in self.system.clauses.iter().enumerate() {
+            let violation = clause.violation(&mut work.problem.pool, &premises, guess);
+            match self.solvers.of(work, &self.system, position).check_with(&work.problem.pool, violation) {
+                Outcome::Sat(model) => {
+                    holds = self.samples.add(&work.problem.pool, clause, position, &model).map(|_| false)?
+                }
+                Outcome::Unsat => {}
+                Outcome::Unknown => return None,
+            }
+        }
+        Some(holds)
+    }
+}

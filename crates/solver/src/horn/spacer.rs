@@ -1,0 +1,105 @@
+//! The strategy `horn`: Z3's engine, with its claims turned into candidates and witnesses.
+
+use alchemist_smt::{HornOutcome, HornQuery};
+use alchemist_term::{Function, Op, Sort, Term};
+use itertools::Itertools;
+
+use super::invariant;
+use super::samples::Samples;
+use super::system::{Solvers, System};
+use crate::stats::Phase;
+use crate::strategy::{Step, Strategy};
+use crate::workspace::{Fuel, Workspace};
+
+/// Spacer cannot be resumed, so on a shared thread each run gets a multiple of the last one's work.
+pub(super) const FIRST_LIMIT: Fuel = 1_000_000;
+const ELIMINATION_WORK: Fuel = 20_000_000;
+
+struct Spacer {
+    system: System,
+    limit: Fuel,
+    is_over: bool,
+}
+
+pub(crate) fn start(work: &mut Workspace) -> Result<Box<dyn Strategy>, String> {
+    let system = System::new(work).ok_or("the constraints are not Horn clauses")?;
+    let limit = if work.is_shared { FIRST_LIMIT } else { Fuel::MAX };
+    Ok(Box::new(Spacer { system, limit, is_over: false }))
+}
+
+impl Strategy for Spacer {
+    fn step(&mut self, work: &mut Workspace) -> Step {
+        if self.is_over {
+            return Step::GaveUp("Z3's Horn engine gave no answer that could be checked".to_owned());
+        }
+        let lemmas = vec![work.problem.pool.bool(true); self.system.predicates.len()];
+        let step = run(work, &self.system, &lemmas, false, self.limit);
+        self.is_over = !matches!(step, Step::Searching) || self.limit > u32::MAX.into();
+        self.limit = self.limit.saturating_mul(3);
+        step
+    }
+}
+
+/// One run of Spacer, which may take `lemmas`, an invariant of each predicate, for granted.
+pub(super) fn run(
+    work: &mut Workspace,
+    system: &System,
+    lemmas: &[Term],
+    is_guided: bool,
+    limit: Fuel,
+) -> Step {
+    let (timer, smt, pool) = (work.stats.time(Phase::Spacer), work.smt(), &mut work.problem.pool);
+    let failure = pool.declare(Function {
+        name: "failure".to_owned(),
+        params: Vec::new(),
+        sort: Sort::Bool,
+        body: None,
+    });
+    let (goal, mut rules) = (pool.app(Op::Call(failure), &[]), Vec::new());
+    for clause in &system.clauses {
+        let known = clause.premise(pool, lemmas);
+        let premise = pool.and(clause.body.iter().map(|call| call.term).chain([clause.constraint, known]));
+        let rule = pool.app(Op::Implies, &[premise, clause.head.as_ref().map_or(goal, |head| head.term)]);
+        rules.push(pool.quantify(Op::Forall, &clause.variables, rule));
+    }
+    let predicates = [&system.predicates[..], &[failure]].concat();
+    let outcome =
+        smt.horn(pool, &HornQuery { predicates: &predicates, rules: &rules, goal, is_guided, limit });
+    drop(timer);
+    let mut solvers = Solvers::default();
+    match outcome {
+        HornOutcome::Safe(definitions) => {
+            let body = |(&predicate, &lemma)| {
+                let found =
+                    definitions.iter().find(|(defined, _)| *defined == predicate).map(|&(_, body)| body);
+                let body = pool.and(found.into_iter().chain([lemma]));
+                smt.eliminate(pool, body, ELIMINATION_WORK)
+            };
+            let bodies: Option<Vec<Term>> = system.predicates.iter().zip(lemmas).map(body).collect();
+            let bodies =
+                bodies.ok_or_else(|| "could not eliminate the quantifiers from an invariant".to_owned());
+            let candidate =
+                bodies.and_then(|bodies| invariant::candidate(work, system, &mut solvers, &bodies));
+            candidate.map_or_else(Step::GaveUp, Step::Candidate)
+        }
+        HornOutcome::Unsafe(facts) => {
+            let states = facts.into_iter().filter_map(|(function, values)| {
+                Some((system.predicates.iter().position(|&predicate| predicate == function)?, values))
+            });
+            // Spacer names states, and not the values of the other variables, so each step is made again.
+            let mut samples = Samples::default();
+            for state in states.collect_vec().iter().map(Some).chain([None]) {
+                let _ = [1, usize::MAX]
+                    .into_iter()
+                    .any(|window| samples.derive(work, system, &mut solvers, state, window));
+            }
+            samples
+                .witness(system)
+                .map_or(Step::GaveUp("could not replay Spacer's trace".to_owned()), Step::Witness)
+        }
+        HornOutcome::Unknown => {
+            work.charge(limit.min(u32::MAX.into()) as usize);
+            Step::Searching
+        }
+    }
+}
