@@ -139,6 +139,7 @@ impl Solver {
             _ => Outcome::Unknown,
         };
         self.count_work();
+        log::trace!("Z3 has done {} work", self.smt.work());
         outcome
     }
 

@@ -31,12 +31,17 @@ pub(crate) struct Entry {
     pub start: Start,
     /// What its work counts for where it shares a thread: a long shot pays more, and so gets less.
     pub price: u64,
-    /// The problems that it is worth starting on.
-    pub suits: fn(&mut Workspace) -> bool,
 }
 
 const fn entry(name: &'static str, start: Start, price: u64) -> Entry {
-    Entry { name, start, price, suits: |_| true }
+    Entry { name, start, price }
+}
+
+/// The strategies for one problem.
+pub(crate) struct Lineup {
+    pub entries: Vec<Entry>,
+    /// Whether the second is as likely to answer as the first, and so should not wait for it.
+    pub is_race: bool,
 }
 
 const GUIDED: Entry = entry("guided", guided::start, 1);
@@ -53,28 +58,24 @@ const ICE_AND_HORN: Entry = entry("ice with horn", horn::ice::start_with_spacer,
 
 impl Plan {
     /// A strategy that does not suit the problem declines at once, and the next takes its place.
-    pub(crate) fn entries(self) -> Vec<Entry> {
-        match self {
-            Plan::Auto => {
-                let inductive = [HORN, ICE_AND_HORN].map(|entry| Entry { suits: is_inductive, ..entry });
-                let general = [CIRCUIT, GUIDED, ENUMERATIVE, TEMPLATE, UNREALISABLE, SYMBOLIC, REFUTATION];
-                let suits = |work: &mut Workspace| has_grammar(work) || !is_inductive(work);
-                inductive.into_iter().chain(general.map(|entry| Entry { suits, ..entry })).collect()
+    pub(crate) fn lineup(self, work: &mut Workspace) -> Lineup {
+        let general = vec![CIRCUIT, GUIDED, ENUMERATIVE, TEMPLATE, UNREALISABLE, SYMBOLIC, REFUTATION];
+        let is_race =
+            self == Plan::Auto && horn::System::new(work).is_some_and(|system| system.has_induction());
+        let has_grammar = work.problem.unknowns.iter().any(|unknown| unknown.grammar.is_some());
+        let entries = match self {
+            Plan::Auto if is_race && has_grammar => {
+                vec![ENUMERATIVE, ICE_AND_HORN, UNREALISABLE, SYMBOLIC, HORN]
             }
+            Plan::Auto if is_race => vec![ICE_AND_HORN, HORN],
+            Plan::Auto => general,
             Plan::Guided => vec![GUIDED, TEMPLATE, REFUTATION],
             Plan::BlackBox => vec![BLACK_BOX],
             Plan::Enumerative => vec![ENUMERATIVE],
             Plan::Symbolic => vec![SYMBOLIC],
             Plan::Horn => vec![HORN],
             Plan::Ice => vec![ICE],
-        }
+        };
+        Lineup { entries, is_race }
     }
-}
-
-fn is_inductive(work: &mut Workspace) -> bool {
-    horn::System::new(work).is_some_and(|system| system.has_induction())
-}
-
-fn has_grammar(work: &Workspace) -> bool {
-    work.problem.unknowns.iter().any(|unknown| unknown.grammar.is_some())
 }

@@ -3,14 +3,14 @@
 //! Threads take strategies from one queue. Each runs one at a time, except the last thread, which
 //! admits all that are left, one after another, and shares itself among them.
 
-use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 use alchemist_term::Term;
 use itertools::Itertools;
 
 use crate::Answer;
-use crate::plan::Entry;
+use crate::plan::{Entry, Lineup, Plan};
 use crate::strategy::{Step, Strategy};
 use crate::verify::{self, Verdict, Verifier};
 use crate::workspace::{Fuel, Workspace};
@@ -20,19 +20,27 @@ const MS: Fuel = 10_000;
 /// The work that a sharing thread does between admitting one strategy and the next.
 const SLICE: Fuel = 30 * MS;
 
-/// The strategies that no thread has taken, and why those that have ended did.
+/// A plan's strategies, and why those that have ended did.
 pub(crate) struct Queue {
-    waiting: Mutex<VecDeque<(usize, Entry)>>,
+    plan: Plan,
+    /// The first thread to need it works it out.
+    lineup: OnceLock<Lineup>,
+    taken: AtomicUsize,
     reasons: Mutex<Vec<(usize, String)>>,
 }
 
 impl Queue {
-    pub fn new(entries: Vec<Entry>) -> Queue {
-        Queue { waiting: Mutex::new(entries.into_iter().enumerate().collect()), reasons: Mutex::default() }
+    pub fn new(plan: Plan) -> Queue {
+        Queue { plan, lineup: OnceLock::new(), taken: AtomicUsize::new(0), reasons: Mutex::default() }
     }
 
-    pub fn len(&self) -> usize {
-        self.waiting.lock().expect("no holder of the lock panics").len()
+    pub fn lineup(&self, work: &mut Workspace) -> &Lineup {
+        self.lineup.get_or_init(|| self.plan.lineup(work))
+    }
+
+    /// How many strategies no thread has taken, if that is known yet.
+    pub fn waiting(&self) -> Option<usize> {
+        Some(self.lineup.get()?.entries.len().saturating_sub(self.taken.load(Relaxed)))
     }
 
     /// Why the likeliest strategy failed.
@@ -45,8 +53,9 @@ impl Queue {
             .map(|(_, reason)| reason.clone())
     }
 
-    fn pop(&self) -> Option<(usize, Entry)> {
-        self.waiting.lock().expect("no holder of the lock panics").pop_front()
+    fn pop(&self, work: &mut Workspace) -> Option<(usize, Entry)> {
+        let (entries, rank) = (&self.lineup(work).entries, self.taken.fetch_add(1, Relaxed));
+        Some((rank, *entries.get(rank)?))
     }
 }
 
@@ -65,16 +74,14 @@ struct Turn {
 /// Runs strategies from `queue` until one has an answer, none is left, or the budget is spent.
 pub(crate) fn run(work: &mut Workspace, queue: &Queue, shares: bool) -> Option<Answer> {
     let (mut turns, mut verifier, mut next_admission) = (Vec::<Turn>::new(), Verifier::default(), 0);
-    work.is_shared = shares;
+
     while !work.budget.is_spent() {
         if (turns.is_empty() || shares && work.spent() >= next_admission)
-            && let Some((rank, entry)) = queue.pop()
+            && let Some((rank, entry)) = queue.pop(work)
         {
-            if !(entry.suits)(work) {
-                continue;
-            }
+            work.is_shared = !turns.is_empty() || shares && queue.waiting() != Some(0);
             let bill = turns.iter().map(|turn| turn.bill).min().unwrap_or(0);
-            let proof_limit = if shares && rank > 0 { 200 * MS } else { 5_000 * MS };
+            let proof_limit = if work.is_shared && rank > 0 { 200 * MS } else { 5_000 * MS };
             turns.push(Turn { rank, entry, strategy: None, bill, pending: None, proof_limit });
             next_admission = work.spent() + SLICE;
         }

@@ -66,6 +66,13 @@ impl fmt::Display for Response {
     }
 }
 
+/// What a thread of the search tells the one that waits for it.
+enum Report {
+    Answer(Answer),
+    /// The other threads should start now.
+    Race,
+}
+
 /// Solves problems, one after another. A response does not wait for the threads behind it to tidy
 /// up; the next problem does, and so does dropping the solver.
 pub struct Solver {
@@ -97,7 +104,7 @@ impl Solver {
     fn supervise(&mut self, problem: Problem, mut progress: impl FnMut(&Stats)) -> Result<Answer, String> {
         self.time_left()?;
         self.join_workers();
-        let queue = Arc::new(Queue::new(self.options.plan.entries()));
+        let queue = Arc::new(Queue::new(self.options.plan));
         let (report, answers) = mpsc::channel();
         let is_alone = self.options.jobs == Some(NonZeroUsize::MIN);
         let mut spare = (!is_alone).then(|| (problem.clone(), report.clone()));
@@ -114,7 +121,8 @@ impl Solver {
                 PROGRESS_INTERVAL
             };
             match answers.recv_timeout(self.time_left()?.min(pause)) {
-                Ok(answer) => return Ok(answer),
+                Ok(Report::Answer(answer)) => return Ok(answer),
+                Ok(Report::Race) => {}
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(queue.reason().unwrap_or("an internal error".into()));
                 }
@@ -125,7 +133,7 @@ impl Solver {
                 let cores =
                     self.options.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
                 // Even one core gets a second thread: the first does not share itself.
-                let more = (cores - 1).max(1).min(queue.len());
+                let more = (cores - 1).max(1).min(queue.waiting().unwrap_or(1));
                 for thread in 1..=more {
                     self.spawn(problem.clone(), &queue, thread == more, report.clone())?;
                 }
@@ -145,7 +153,7 @@ impl Solver {
         problem: Problem,
         queue: &Arc<Queue>,
         shares: bool,
-        report: Sender<Answer>,
+        report: Sender<Report>,
     ) -> Result<Sender<Context>, String> {
         let (supply, supplied) = mpsc::channel();
         let (seed, budget, stats, queue) =
@@ -153,7 +161,9 @@ impl Solver {
         let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             let mut work = Workspace::new(problem, seed, budget, stats, supplied);
             // Nobody listens after the first answer or the deadline.
-            let _ = schedule::run(&mut work, &queue, shares).map(|answer| report.send(answer));
+            let _ = queue.lineup(&mut work).is_race.then(|| report.send(Report::Race));
+            let _ =
+                schedule::run(&mut work, &queue, shares).map(|answer| report.send(Report::Answer(answer)));
             drop(report);
         });
         self.workers.push(worker.map_err(|error| format!("cannot start a thread: {error}"))?);

@@ -1,11 +1,12 @@
 //! Horn structure, however the constraints are written.
 
-use alchemist_smt::{Engine, Solver};
+use alchemist_smt::Solver;
 use alchemist_term::{Args, Fun, Number, Op, Pool, Sort, Term, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::spec::polarised;
+use crate::verify::engine_for;
 use crate::workspace::Workspace;
 
 /// Distributing one constraint into clauses may make this many.
@@ -199,7 +200,8 @@ impl Solvers {
     pub fn of(&mut self, work: &Workspace, system: &System, clause: usize) -> &mut Solver {
         self.0.resize_with(system.clauses.len(), || None);
         self.0[clause].get_or_insert_with(|| {
-            let mut solver = work.smt().solver(Engine::Incremental);
+            let mut solver =
+                work.smt().solver(engine_for(&work.problem.pool, system.clauses[clause].constraint));
             solver.limit(Solvers::LIMIT);
             solver.assert(&work.problem.pool, system.clauses[clause].constraint);
             solver

@@ -118,9 +118,11 @@ impl Verifier {
 
     fn check(&mut self, work: &Workspace, formula: Term, limit: Fuel) -> Outcome {
         let (pool, smt) = (&work.problem.pool, work.smt());
-        let (slot, engine, quick_limit) = match is_plain_arithmetic(pool, formula) {
-            true => (&mut self.linear, Engine::Linear, limit),
-            false => (&mut self.incremental, Engine::Incremental, QUICK_TRY),
+        let engine = engine_for(pool, formula);
+        let (slot, quick_limit) = if engine == Engine::Linear {
+            (&mut self.linear, limit)
+        } else {
+            (&mut self.incremental, QUICK_TRY)
         };
         let (quick, before) = (slot.get_or_insert_with(|| smt.solver(engine)), smt.work());
         quick.limit(quick_limit);
@@ -138,13 +140,14 @@ fn check_once(work: &Workspace, formula: Term, limit: Fuel) -> Outcome {
     solver.check(&work.problem.pool, &[])
 }
 
-/// Whether `formula` is linear arithmetic without quantifiers or rounding.
-fn is_plain_arithmetic(pool: &Pool, formula: Term) -> bool {
+/// The quick engine that suits `formula`: the linear one, unless it rounds or is not arithmetic.
+pub(crate) fn engine_for(pool: &Pool, formula: Term) -> Engine {
     let is_plain = |term| {
         matches!(pool.sort(term), Sort::Bool | Sort::Int | Sort::Real)
             && !matches!(pool.op(term), Op::Div | Op::Mod | Op::ToInt | Op::IsInt | Op::Forall | Op::Exists)
     };
-    pool.subterms(&[formula]).into_iter().all(is_plain) && grammar::is_linear(pool, formula)
+    let is_linear = pool.subterms(&[formula]).into_iter().all(is_plain) && grammar::is_linear(pool, formula);
+    if is_linear { Engine::Linear } else { Engine::Incremental }
 }
 
 /// The `define-fun` for an unknown, and the meaning of its body as read back from that text.

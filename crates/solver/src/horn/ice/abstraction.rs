@@ -48,13 +48,14 @@ pub(super) struct Fixpoint {
     cases: Vec<Cases>,
     /// The clauses that may not hold.
     queue: VecDeque<usize>,
-    has_congruences: bool,
+    pass: usize,
 }
 
 impl Fixpoint {
-    /// The pass with this number, if there is one. The first is plain, and the second has congruences.
+    /// The pass with this number, if there is one. The first has only bounds and conjectures,
+    /// which takes few steps. The second has hulls too, and the third congruences.
     pub fn new(work: &mut Workspace, known: &Knowledge, pass: usize) -> Option<Fixpoint> {
-        let (pool, guard) = (&mut work.problem.pool, pass.checked_sub(2));
+        let (pool, guard) = (&mut work.problem.pool, pass.checked_sub(3));
         let most = known.vocabularies.iter().map(|vocabulary| vocabulary.guards.len()).max()?;
         guard.is_none_or(|guard| guard < most).then_some(())?;
         let cases = known.vocabularies.iter().map(|vocabulary| {
@@ -71,8 +72,7 @@ impl Fixpoint {
         });
         let clauses =
             known.system.clauses.iter().positions(|clause| clause.head.is_some() && clause.stride.is_none());
-        let mut fixpoint =
-            Fixpoint { cases: cases.collect(), queue: clauses.collect(), has_congruences: pass > 0 };
+        let mut fixpoint = Fixpoint { cases: cases.collect(), queue: clauses.collect(), pass };
         for (predicate, values) in known.samples.reached.iter().map(|&state| &known.samples.states[state]) {
             fixpoint.cases[*predicate].add(&known.vocabularies[*predicate], values, 0);
         }
@@ -92,9 +92,11 @@ impl Fixpoint {
         let (pool, vocabulary) = (&mut work.problem.pool, &known.vocabularies[head.predicate]);
         match outcome {
             Outcome::Unsat => return None,
-            Outcome::Sat(model) => {
-                self.cases[head.predicate].add(vocabulary, &model.values(pool, pool.args(head.term)), 1)
-            }
+            Outcome::Sat(model) => self.cases[head.predicate].add(
+                vocabulary,
+                &model.values(pool, pool.args(head.term)),
+                if self.pass == 0 { MOST_MOVES } else { 1 },
+            ),
             Outcome::Unknown => {}
         }
         self.refresh(pool, known, head.predicate);
@@ -117,7 +119,7 @@ impl Fixpoint {
         let (cases, mut conjuncts) = (&mut self.cases[predicate], Vec::new());
         for (region, elsewhere) in cases.regions.iter().zip([cases.guard, pool.negate(cases.guard)]) {
             let facts = match region {
-                Some(region) => region.facts(pool, &known.vocabularies[predicate], self.has_congruences),
+                Some(region) => region.facts(pool, &known.vocabularies[predicate], self.pass),
                 None => vec![pool.bool(false)],
             };
             conjuncts.extend(facts.into_iter().map(|fact| pool.or([elsewhere, fact])));
@@ -131,7 +133,8 @@ impl Cases {
     fn add(&mut self, vocabulary: &Vocabulary, values: &[Value], moves: u8) {
         let side = usize::from(*self.program.run(values.iter().cloned()) == Value::Bool(true));
         let point = vocabulary.point(values);
-        let region = self.regions[side].get_or_insert_with(|| Region::new(vocabulary, &point));
+        let region =
+            self.regions[side].get_or_insert_with(|| Region::new(vocabulary, &point, moves == MOST_MOVES));
         region.hull.add(&point);
         for (holds, truth) in region.conjectures.iter_mut().zip(self.program.outputs().skip(1)) {
             *holds &= *truth == Value::Bool(true);
@@ -141,10 +144,10 @@ impl Cases {
             range.modulus = range.modulus.gcd(&(&value - &range.first));
             for (bound, value) in range.bounds.iter_mut().zip([-&value, value.clone()]) {
                 if let Some((_, moved)) = bound.take_if(|(limit, _)| *limit < value) {
-                    let next = vocabulary
-                        .thresholds
-                        .get(vocabulary.thresholds.partition_point(|threshold| *threshold < value));
-                    *bound = next.filter(|_| moved < MOST_MOVES).map(|limit| (limit.clone(), moved + moves));
+                    *bound = vocabulary
+                        .threshold_above(&value)
+                        .filter(|_| moved < MOST_MOVES)
+                        .map(|limit| (limit, moved + moves));
                 }
             }
         }
@@ -152,21 +155,27 @@ impl Cases {
 }
 
 impl Region {
-    fn new(vocabulary: &Vocabulary, point: &[Number]) -> Region {
+    fn new(vocabulary: &Vocabulary, point: &[Number], is_coarse: bool) -> Region {
         let range = |direction: &Plane| {
             let first = direction.at(point);
-            Range { bounds: [Some((-&first, 0)), Some((first.clone(), 0))], first, modulus: Number::ZERO }
+            Range {
+                bounds: [-&first, first.clone()].map(|value| {
+                    Some((vocabulary.threshold_above(&value).filter(|_| is_coarse).unwrap_or(value), 0))
+                }),
+                first,
+                modulus: Number::ZERO,
+            }
         };
         let ranges = vocabulary.directions.iter().map(range).collect();
         Region { hull: Hull::of(point), ranges, conjectures: vec![true; vocabulary.conjectures.len()] }
     }
 
-    fn facts(&self, pool: &mut Pool, vocabulary: &Vocabulary, has_congruences: bool) -> Vec<Term> {
+    fn facts(&self, pool: &mut Pool, vocabulary: &Vocabulary, pass: usize) -> Vec<Term> {
         let compare = |pool: &mut Pool, plane: &Plane, relation| {
             pool.atom(&Comparison { form: vocabulary.form(plane), relation })
         };
-        let mut facts =
-            self.hull.equations().iter().map(|equation| compare(pool, equation, Relation::Eq)).collect_vec();
+        let equations = if pass > 0 { self.hull.equations() } else { &[] };
+        let mut facts = equations.iter().map(|equation| compare(pool, equation, Relation::Eq)).collect_vec();
         facts.extend(
             vocabulary
                 .conjectures
@@ -176,8 +185,11 @@ impl Region {
                 .map(|(&fact, _)| fact),
         );
         // The hull already fixes a direction whose modulus is 0.
-        for (range, direction) in
-            self.ranges.iter().zip(&vocabulary.directions).filter(|(range, _)| !range.modulus.is_zero())
+        for (range, direction) in self
+            .ranges
+            .iter()
+            .zip(&vocabulary.directions)
+            .filter(|(range, _)| pass == 0 || !range.modulus.is_zero())
         {
             for (bound, side) in range.bounds.iter().zip([-direction, direction.clone()]) {
                 facts.extend(
@@ -185,7 +197,7 @@ impl Region {
                 );
             }
             let form = vocabulary.form(direction);
-            if has_congruences
+            if pass > 1
                 && pool.is_integral(&form)
                 && let Some(modulus) =
                     range.modulus.to_i64().and_then(|all| (2..=LARGEST_MODULUS).rfind(|part| all % part == 0))

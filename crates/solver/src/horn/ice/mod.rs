@@ -22,8 +22,8 @@ use crate::stats::Phase;
 use crate::strategy::{Step, Strategy};
 use crate::workspace::{Fuel, Workspace};
 
-/// The steps that are run before anything is guessed from them.
-const FIRST_STEPS: usize = 24;
+/// The steps that the system is run for at a time.
+const STEPS: usize = 24;
 
 /// What all of the tasks know.
 struct Knowledge {
@@ -57,27 +57,24 @@ struct Ice {
 }
 
 pub(crate) fn start(work: &mut Workspace) -> Result<Box<dyn Strategy>, String> {
-    Ice::start(work, &[(Task::Abstract, 1), (Task::Learn, 1), (Task::Run, 4)])
+    Ice::start(work, &[(Task::Abstract, 1), (Task::Run, 4), (Task::Learn, 1)])
 }
 
 /// The same, with its lemmas and accelerated loops handed to Z3's engine too.
 pub(crate) fn start_with_spacer(work: &mut Workspace) -> Result<Box<dyn Strategy>, String> {
-    Ice::start(work, &[(Task::Abstract, 3), (Task::Spacer, 1), (Task::Learn, 8), (Task::Run, 24)])
+    Ice::start(work, &[(Task::Abstract, 3), (Task::Run, 24), (Task::Learn, 8), (Task::Spacer, 1)])
 }
 
 impl Ice {
     fn start(work: &mut Workspace, tasks: &[(Task, Fuel)]) -> Result<Box<dyn Strategy>, String> {
         let system = System::new(work).ok_or("the constraints are not Horn clauses")?;
         let (_timer, mut solvers) = (work.stats.time(Phase::Teach), Solvers::default());
-        let vocabularies = vocabulary::mine(work, &system, &mut solvers);
+        let vocabularies = vocabulary::mine(work, &system, &mut solvers, false);
         let lemmas = vec![work.problem.pool.bool(true); system.predicates.len()];
-        let mut known = Knowledge { system, solvers, samples: Samples::default(), vocabularies, lemmas };
-        let mut runner = Runner::default();
-        (0..FIRST_STEPS).for_each(|_| runner.step(work, &mut known));
-        // The first fixpoint settles most problems, so it has a start.
-        let tasks = tasks.iter().map(|&(task, price)| {
-            (task, price, if task == Task::Abstract { 0 } else { 3 * spacer::FIRST_LIMIT })
-        });
+        let known = Knowledge { system, solvers, samples: Samples::default(), vocabularies, lemmas };
+        let runner = Runner::default();
+        // The first two fixpoints settle most problems. Then loops are accelerated, before the rest starts.
+        let tasks = tasks.iter().map(|&(task, price)| (task, price, Fuel::from(task != Task::Abstract)));
         Ok(Box::new(Ice {
             known,
             runner,
@@ -95,7 +92,7 @@ impl Ice {
         let guess = match task {
             Task::Run => {
                 let _timer = work.stats.time(Phase::Teach);
-                self.runner.step(work, known);
+                (0..STEPS).for_each(|_| self.runner.step(work, known));
                 return Some(Step::Searching);
             }
             Task::Spacer => {
@@ -106,6 +103,9 @@ impl Ice {
             }
             Task::Abstract => {
                 let _timer = work.stats.time(Phase::Learn);
+                if self.fixpoint.is_none() && self.passes == 1 {
+                    known.vocabularies = vocabulary::mine(work, &known.system, &mut known.solvers, true);
+                }
                 let fixpoint = match &mut self.fixpoint {
                     Some(fixpoint) => fixpoint,
                     empty => empty.insert(Fixpoint::new(work, known, self.passes)?),
@@ -146,7 +146,9 @@ impl Strategy for Ice {
             return Step::Searching;
         };
         work.stats.add(Count::Samples, self.known.samples.states.len() - states);
-        self.tasks[next].2 += (work.spent() - before + 1_000) * self.tasks[next].1;
+        let (task, price, bill) = &mut self.tasks[next];
+        let is_free = *task == Task::Abstract && self.passes < 2 && work.spent() < 10 * spacer::FIRST_LIMIT;
+        *bill += if is_free { 0 } else { (work.spent() - before + 1_000) * *price };
         self.is_over = matches!(step, Step::Candidate(_));
         step
     }

@@ -42,6 +42,11 @@ impl Vocabulary {
             .collect()
     }
 
+    /// The least threshold that is not below `value`.
+    pub fn threshold_above(&self, value: &Number) -> Option<Number> {
+        self.thresholds.get(self.thresholds.partition_point(|threshold| threshold < value)).cloned()
+    }
+
     pub fn form(&self, plane: &Plane) -> alchemist_term::Linear<Term> {
         plane.rename(|input| self.params[self.numbers[input]])
     }
@@ -52,6 +57,7 @@ impl Vocabulary {
         kept: &[usize],
         guards: IndexSet<Term>,
         mut conjectures: IndexSet<Term>,
+        rich: bool,
     ) -> Vocabulary {
         let numbers =
             kept.iter().copied().filter(|&position| pool.sort(params[position]).is_numeric()).collect_vec();
@@ -70,7 +76,7 @@ impl Vocabulary {
         for (a, b) in (0..numbers.len())
             .map(Plane::variable)
             .tuple_combinations()
-            .filter(|_| numbers.len() <= MOST_FOR_PAIRS)
+            .filter(|_| rich && numbers.len() <= MOST_FOR_PAIRS)
         {
             directions.extend([&a - &b, &a + &b]);
         }
@@ -102,14 +108,19 @@ impl Vocabulary {
     }
 }
 
-/// Each predicate's vocabulary, from the clauses' paths as seen from its parameters.
-pub(super) fn mine(work: &mut Workspace, system: &System, solvers: &mut Solvers) -> Vec<Vocabulary> {
+/// Each predicate's vocabulary, from the clauses' paths as seen from its parameters. Unless it is
+/// to be `rich`, only the queries are read, and no two parameters are related.
+pub(super) fn mine(
+    work: &mut Workspace,
+    system: &System,
+    solvers: &mut Solvers,
+    rich: bool,
+) -> Vec<Vocabulary> {
     let (kept, end) = (slice(&work.problem.pool, system), work.spent() + MINING_WORK);
     let mut guards = vec![IndexSet::new(); kept.len()];
     let mut conjectures = guards.clone();
-    for (position, clause) in
-        system.clauses.iter().enumerate().sorted_by_key(|(_, clause)| clause.body.is_empty())
-    {
+    let clauses = system.clauses.iter().enumerate().filter(|(_, clause)| rich || clause.head.is_none());
+    for (position, clause) in clauses.sorted_by_key(|(_, clause)| clause.body.is_empty()) {
         for call in clause.body.iter().chain(clause.head.iter().filter(|_| clause.body.is_empty())) {
             let params = system.params(&work.problem.pool, call.predicate);
             let count = if work.spent() < end { PATHS } else { 1 };
@@ -149,7 +160,7 @@ pub(super) fn mine(work: &mut Workspace, system: &System, solvers: &mut Solvers)
     }
     let pool = &mut work.problem.pool;
     let vocabulary = |(predicate, (guards, conjectures))| {
-        Vocabulary::new(pool, system.params(pool, predicate), &kept[predicate], guards, conjectures)
+        Vocabulary::new(pool, system.params(pool, predicate), &kept[predicate], guards, conjectures, rich)
     };
     guards.into_iter().zip(conjectures).enumerate().map(vocabulary).collect()
 }
