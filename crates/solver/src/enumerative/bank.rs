@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::cells::{Cell, Cells, is_specified};
 use super::index::{Index, MOST_TERMS, hash};
-use super::rules::Rules;
+use super::rules::{Rule, Rules};
 use super::tree::{Inputs, Tree};
 
 /// The cells in one run of a kernel: enough to hide its overhead, and few enough for the first cache.
@@ -34,7 +34,7 @@ struct Node {
 pub(super) struct Bank {
     pub inputs: Inputs,
     pub shelves: Vec<Shelf>,
-    /// Every term up to this cost has been seen.
+    /// Every term up to this cost, less its symbol's lag, has been seen.
     pub level: usize,
     /// The terms seen since this was last taken.
     pub seen: usize,
@@ -143,7 +143,9 @@ impl Bank {
             }
         }
         self.level += 1;
-        self.shelves.iter_mut().for_each(|shelf| shelf.levels.push(shelf.nodes.len()));
+        for (shelf, symbol) in self.shelves.iter_mut().zip(&rules.symbols) {
+            shelf.levels.extend((self.level > symbol.lag).then_some(shelf.nodes.len()));
+        }
         Growth::Level
     }
 
@@ -153,14 +155,19 @@ impl Bank {
             let shelf = &self.shelves[symbol];
             shelf.levels.partition_point(|&count| count < shelf.len())
         };
-        rules.rules.iter().all(|rule| rule.cost + rule.holes.iter().map(dearest).sum::<usize>() <= self.level)
+        let is_done =
+            |rule: &Rule, lag| lag + rule.cost + rule.holes.iter().map(dearest).sum::<usize>() <= self.level;
+        (0..self.shelves.len())
+            .all(|symbol| rules.of(symbol).all(|(_, rule)| is_done(rule, rules.symbols[symbol].lag)))
     }
 
     /// Lists the jobs of the next level.
     fn plan(&mut self, rules: &Rules, cells: &mut Cells) {
         for symbol in 0..rules.symbols.len() {
             for (position, rule) in rules.of(symbol) {
-                let Some(budget) = (self.level + 1).checked_sub(rule.cost) else { continue };
+                let Some(budget) = (self.level + 1).checked_sub(rule.cost + rules.symbols[symbol].lag) else {
+                    continue;
+                };
                 let mut partial = vec![(budget, SmallVec::<[Range<usize>; 3]>::new())];
                 while let Some((left, ranges)) = partial.pop() {
                     let Some(&hole) = rule.holes.get(ranges.len()) else {

@@ -40,7 +40,7 @@ impl Conditional {
         emulation: Emulation,
     ) -> Option<Conditional> {
         let holes = emulation.holes.map(|hole| (hole, START));
-        rules.rules.push(Rule::new(pool, cells, &rules.params, emulation.written, &holes)?);
+        rules.rules.push(Rule::new(pool, cells, &rules.scope, emulation.written, &holes)?);
         Conditional::new(rules, pool, cells, rules.rules.len() - 1, emulation.test, [1, 2])
     }
 
@@ -58,8 +58,9 @@ impl Conditional {
         let (guards, is_made_up) = match others[..] {
             [(variable, symbol)] if variable == test => (symbol, false),
             _ => {
-                let rule = Rule::new(pool, cells, &rules.params, test, &others)?;
+                let rule = Rule::new(pool, cells, &rules.scope, test, &others)?;
                 rules.symbols.push(Symbol {
+                    lag: 0,
                     sort: Sort::Bool,
                     rules: vec![rules.rules.len()],
                     any_constant: false,

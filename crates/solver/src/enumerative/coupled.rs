@@ -1,7 +1,7 @@
 //! The search for unknowns whose calls are nested or tied to each other: tuples of terms by total
 //! cost, each tried on the instances of the specification that refuted earlier ones.
 
-use alchemist_term::{Op, Program, Term, Value};
+use alchemist_term::{Fun, Op, Program, Term, Value};
 use itertools::Itertools;
 
 use super::bank::Growth;
@@ -49,16 +49,18 @@ impl Coupled {
     pub fn new(
         work: &mut Workspace,
         positions: &[usize],
-        conjuncts: &[(Term, Vec<Term>)],
-        valuations: Vec<Valuation>,
+        conjuncts: &[Term],
+        definitions: &[(Fun, Term)],
+        valuations: &[Valuation],
     ) -> Coupled {
         let mut cells = Cells::new();
         let members = positions
             .iter()
-            .map(|&position| Member::new(work, &mut cells, position, conjuncts))
+            .map(|&position| Member::new(work, &mut cells, position, definitions))
             .collect_vec();
         let pool = &work.problem.pool;
-        let conjunct = |(formula, calls): &(Term, Vec<Term>)| {
+        let conjunct = |formula: &Term| {
+            let calls = work.spec.calls(pool, *formula);
             let is_called =
                 |member: &Member| calls.iter().any(|&call| pool.op(call) == Op::Call(member.function));
             Conjunct {
@@ -75,7 +77,7 @@ impl Coupled {
             total: members.len(),
             members,
             conjuncts,
-            valuations,
+            valuations: valuations.to_vec(),
             instances,
             chosen: Vec::new(),
             next: 0,

@@ -104,7 +104,7 @@ impl Imitator<'_> {
     ) -> Vec<Imitation> {
         let (rules, pool) = (self.rules, &work.problem.pool);
         let mut values: FxHashMap<Term, Vec<Cell>> =
-            rules.params.iter().copied().zip(self.inputs.columns.clone()).collect();
+            rules.scope.params.iter().copied().zip(self.inputs.columns.clone()).collect();
         let (mut found, mut trees, mut registers) = (Vec::new(), FxHashMap::default(), Vec::new());
         for &seed in &seeds.terms {
             let (args, sort) = (pool.args(seed), pool.sort(seed));

@@ -34,17 +34,17 @@ impl Member {
         work: &mut Workspace,
         cells: &mut Cells,
         position: usize,
-        _conjuncts: &[(Term, Vec<Term>)],
+        definitions: &[(Fun, Term)],
     ) -> Member {
-        let rules = Rules::new(work, cells, position);
+        let rules = Rules::new(work, cells, position, definitions);
         let pool = &work.problem.pool;
         let mut member = Member {
             function: work.spec.unknowns[position],
             bank: Bank::new(&rules, Inputs { rows: 1, columns: Vec::new() }),
             is_exhausted: false,
             points: IndexSet::default(),
-            param_sorts: rules.params.iter().map(|&param| pool.sort(param)).collect(),
-            random: Points::new(pool, &rules.params, &[work.spec.formula]),
+            param_sorts: rules.scope.params.iter().map(|&param| pool.sort(param)).collect(),
+            random: Points::new(pool, &rules.scope.params, &[work.spec.formula]),
             drawn: 0,
             rules,
         };

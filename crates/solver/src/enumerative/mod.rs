@@ -2,12 +2,14 @@
 
 mod bank;
 mod cells;
+mod clause;
 mod conditional;
 mod coupled;
 mod deduce;
 mod draws;
 mod emulate;
 mod examples;
+mod groups;
 mod imitate;
 mod index;
 mod kernel;
@@ -17,12 +19,13 @@ mod rules;
 mod tree;
 mod unify;
 
-use alchemist_term::{Op, Term};
+use alchemist_term::{Fun, Term};
 use itertools::Itertools;
 
 use cells::Cells;
 use coupled::Coupled;
 use examples::Examples;
+use groups::Group;
 use pointwise::Pointwise;
 use rules::Rules;
 
@@ -48,18 +51,16 @@ enum Search {
     Coupled(Box<Coupled>),
 }
 
-/// Some unknowns that no constraint or grammar ties to the others.
-struct Group {
-    positions: Vec<usize>,
-    /// The conjuncts that call them, each with its calls.
-    conjuncts: Vec<(Term, Vec<Term>)>,
-    search: Search,
+/// The search for one group of unknowns. It starts when the groups before it have their bodies.
+struct Task {
+    group: Group,
+    search: Option<Search>,
     bodies: Option<Vec<Term>>,
     charged: usize,
 }
 
 struct Enumerative {
-    groups: Vec<Group>,
+    tasks: Vec<Task>,
     valuations: Vec<Valuation>,
     /// The most memory that the banks have held.
     reserved: usize,
@@ -67,114 +68,95 @@ struct Enumerative {
     budget: Budget,
 }
 
-impl Drop for Enumerative {
-    fn drop(&mut self) {
-        self.budget.release(self.reserved);
-    }
-}
-
 pub(crate) fn start(work: &mut Workspace) -> Result<Box<dyn Strategy>, String> {
     let _timer = work.stats.time(Phase::Enumerate);
-    let valuations = draws::valuations(work);
-    let groups = partition(work).into_iter().map(|(positions, conjuncts)| {
-        let search = pointwise(work, &positions, &conjuncts, &valuations).unwrap_or_else(|| {
-            Search::Coupled(Box::new(Coupled::new(work, &positions, &conjuncts, valuations.clone())))
-        });
-        Group { positions, conjuncts, search, bodies: None, charged: 0 }
-    });
     Ok(Box::new(Enumerative {
-        groups: groups.collect(),
-        valuations,
+        tasks: groups::partition(work).into_iter().map(Task::new).collect(),
+        valuations: draws::valuations(work),
         reserved: 0,
         may_grow: true,
         budget: work.budget.clone(),
     }))
 }
 
-type Conjuncts = Vec<(Term, Vec<Term>)>;
-
-/// The groups of unknowns, by position, with their conjuncts.
-fn partition(work: &Workspace) -> Vec<(Vec<usize>, Conjuncts)> {
-    let (pool, spec) = (&work.problem.pool, &work.spec);
-    let position =
-        |&call: &Term| spec.unknowns.iter().position(|&unknown| pool.op(call) == Op::Call(unknown));
-    let conjuncts =
-        spec.conjuncts.iter().map(|&conjunct| (conjunct, spec.calls(pool, conjunct))).collect_vec();
-    let mut group_of = (0..spec.unknowns.len()).collect_vec();
-    let mut tie = |positions: Vec<usize>| {
-        let tied = positions.into_iter().map(|position| group_of[position]).collect_vec();
-        group_of.iter_mut().filter(|group| tied.contains(group)).for_each(|group| *group = tied[0]);
-    };
-    conjuncts
-        .iter()
-        .filter(|(_, calls)| calls.len() > 1)
-        .for_each(|(_, calls)| tie(calls.iter().flat_map(position).collect()));
-    for (caller, unknown) in work.problem.unknowns.iter().enumerate().skip(1) {
-        let rules =
-            unknown.grammar.iter().flat_map(|grammar| &grammar.symbols).flat_map(|symbol| &symbol.rules);
-        // A macro may call an unknown too.
-        let mut reached = rules.copied().collect_vec();
-        let body = |&term: &Term| {
-            if let Op::Call(function) = pool.op(term) { pool.function(function).body } else { None }
+impl Search {
+    /// The search that suits `group`, given the `definitions` of earlier groups.
+    fn new(
+        work: &mut Workspace,
+        group: &Group,
+        definitions: &[(Fun, Term)],
+        valuations: &[Valuation],
+    ) -> Search {
+        let conjuncts = match group.is_dependent {
+            true => &work.problem.pool.inline_all(&group.conjuncts, definitions),
+            false => &group.conjuncts,
         };
-        while !reached.is_empty() {
-            let subterms = pool.subterms(&reached);
-            tie(subterms.iter().flat_map(position).chain([caller]).collect());
-            reached = subterms.iter().filter_map(body).collect();
+        let mut cells = Cells::new();
+        if let [position] = group.positions[..]
+            && let Some(examples) = Examples::new(work, &mut cells, position, conjuncts, valuations)
+        {
+            let rules = Rules::new(work, &mut cells, position, definitions);
+            return Search::Pointwise(Box::new(Pointwise::new(work, rules, cells, examples)));
         }
+        Search::Coupled(Box::new(Coupled::new(work, &group.positions, conjuncts, definitions, valuations)))
     }
-    let group = |&group: &usize| {
-        let is_own = |(_, calls): &&(Term, Vec<Term>)| {
-            calls.first().and_then(position).is_some_and(|at| group_of[at] == group)
-        };
-        (
-            group_of.iter().positions(|&other| other == group).collect(),
-            conjuncts.iter().filter(is_own).cloned().collect(),
-        )
-    };
-    group_of.iter().unique().map(group).collect()
-}
 
-/// The pointwise search, if it suits these unknowns.
-fn pointwise(
-    work: &mut Workspace,
-    positions: &[usize],
-    conjuncts: &Conjuncts,
-    valuations: &[Valuation],
-) -> Option<Search> {
-    let (&[position], mut cells) = (positions, Cells::new()) else { return None };
-    let mut examples = Examples::new(&mut work.problem.pool, &work.spec, position, conjuncts)?;
-    valuations.iter().for_each(|valuation| examples.add(&mut cells, valuation, false));
-    examples.ensure_a_row(&mut cells, work, position);
-    let rules = Rules::new(work, &mut cells, position);
-    Some(Search::Pointwise(Box::new(Pointwise::new(work, rules, cells, examples))))
-}
-
-impl Group {
     fn bytes(&self) -> usize {
-        match &self.search {
+        match self {
             Search::Pointwise(search) => search.bytes(),
             Search::Coupled(search) => search.bytes(),
         }
     }
 
-    fn step(&mut self, work: &mut Workspace, may_grow: bool) -> Progress {
-        let (progress, spent) = match &mut self.search {
+    /// The progress, and all work so far.
+    fn step(&mut self, work: &mut Workspace, may_grow: bool) -> (Progress, usize) {
+        match self {
             Search::Pointwise(search) => (search.step(work, may_grow), search.cells.work),
             Search::Coupled(search) => (search.step(work, may_grow), search.cells.work),
-        };
-        work.charge((spent - std::mem::replace(&mut self.charged, spent)) / NANOSECONDS_A_UNIT);
-        progress
+        }
+    }
+
+    /// Takes in a counterexample, and says whether it shows the last bodies to be wrong.
+    fn refuted(&mut self, work: &mut Workspace, valuation: &Valuation) -> bool {
+        match self {
+            Search::Pointwise(search) => search.refuted(work, valuation),
+            Search::Coupled(search) => search.refuted(work, valuation),
+        }
+    }
+}
+
+impl Task {
+    fn new(group: Group) -> Task {
+        Task { group, search: None, bodies: None, charged: 0 }
+    }
+}
+
+impl Enumerative {
+    /// The bodies so far, in declaration order.
+    fn definitions(&self, work: &Workspace) -> Vec<(Fun, Term)> {
+        let bodies =
+            self.tasks.iter().flat_map(|task| task.group.positions.iter().zip(task.bodies.iter().flatten()));
+        bodies.sorted().map(|(&position, &body)| (work.spec.unknowns[position], body)).collect()
+    }
+
+    fn open_task(&self) -> Option<usize> {
+        self.tasks.iter().position(|task| task.bodies.is_none())
     }
 }
 
 impl Strategy for Enumerative {
     fn step(&mut self, work: &mut Workspace) -> Step {
         let _timer = work.stats.time(Phase::Enumerate);
-        if let Some(group) = self.groups.iter_mut().find(|group| group.bodies.is_none()) {
-            match group.step(work, self.may_grow) {
+        if let Some(open) = self.open_task() {
+            let (definitions, task) = (self.definitions(work), &mut self.tasks[open]);
+            let search = task
+                .search
+                .get_or_insert_with(|| Search::new(work, &task.group, &definitions, &self.valuations));
+            let (progress, spent) = search.step(work, self.may_grow);
+            work.charge((spent - std::mem::replace(&mut task.charged, spent)) / NANOSECONDS_A_UNIT);
+            match progress {
                 Progress::Searching => {}
-                Progress::Found(bodies) => group.bodies = Some(bodies),
+                Progress::Found(bodies) => task.bodies = Some(bodies),
                 Progress::Exhausted if self.may_grow => {
                     return Step::GaveUp("enumerated the grammar in vain".to_owned());
                 }
@@ -183,45 +165,56 @@ impl Strategy for Enumerative {
                 }
             }
         }
-        let bytes: usize = self.groups.iter().map(Group::bytes).sum();
+        let bytes: usize = self.tasks.iter().flat_map(|task| &task.search).map(Search::bytes).sum();
         if bytes > self.reserved && self.may_grow {
-            self.may_grow = work.budget.reserve(bytes - self.reserved);
+            self.may_grow = self.budget.reserve(bytes - self.reserved);
             self.reserved = if self.may_grow { bytes } else { self.reserved };
         }
-        if self.groups.iter().any(|group| group.bodies.is_none()) {
-            return Step::Searching;
+        match self.open_task() {
+            Some(_) => Step::Searching,
+            None => Step::Candidate(self.definitions(work).into_iter().map(|(_, body)| body).collect()),
         }
-        let bodies =
-            self.groups.iter().flat_map(|group| group.positions.iter().zip(group.bodies.iter().flatten()));
-        Step::Candidate(bodies.sorted().map(|(_, &body)| body).collect())
     }
 
     fn refuted(&mut self, work: &mut Workspace, valuation: &Valuation) {
         let _timer = work.stats.time(Phase::Enumerate);
-        for group in &mut self.groups {
-            let is_wrong = match &mut group.search {
-                Search::Pointwise(search) => search.refuted(work, valuation),
-                Search::Coupled(search) => search.refuted(work, valuation),
-            };
-            group.bodies.take_if(|_| is_wrong);
+        self.valuations.push(valuation.clone());
+        let mut is_wrong = false;
+        for task in &mut self.tasks {
+            if is_wrong && task.group.is_dependent {
+                (task.search, task.bodies, task.charged) = (None, None, 0);
+            } else if task.search.as_mut().is_some_and(|search| search.refuted(work, valuation)) {
+                (task.bodies, is_wrong) = (None, true);
+            }
         }
-        if self.groups.iter().any(|group| group.bodies.is_none()) {
-            return;
+        // If only Z3 can see what is wrong, as under a quantifier, it gets every tuple in turn.
+        match &mut self.tasks[..] {
+            _ if is_wrong => {}
+            [Task { search: Some(Search::Coupled(search)), bodies, .. }] => {
+                search.skip();
+                *bodies = None;
+            }
+            _ => {
+                let (positions, conjuncts) =
+                    ((0..work.spec.unknowns.len()).collect_vec(), work.spec.conjuncts.clone());
+                let search = Search::Coupled(Box::new(Coupled::new(
+                    work,
+                    &positions,
+                    &conjuncts,
+                    &[],
+                    &self.valuations,
+                )));
+                self.tasks = vec![Task {
+                    search: Some(search),
+                    ..Task::new(Group { positions, conjuncts, is_dependent: false })
+                }];
+            }
         }
-        // Only Z3 can see what is wrong, as under a quantifier. It gets every tuple in turn.
-        if let [Group { search: Search::Coupled(search), bodies, .. }] = &mut self.groups[..] {
-            search.skip();
-            *bodies = None;
-        } else {
-            let positions = (0..work.spec.unknowns.len()).collect_vec();
-            let conjuncts = self.groups.drain(..).flat_map(|group| group.conjuncts).collect_vec();
-            let search = Search::Coupled(Box::new(Coupled::new(
-                work,
-                &positions,
-                &conjuncts,
-                self.valuations.clone(),
-            )));
-            self.groups.push(Group { positions, conjuncts, search, bodies: None, charged: 0 });
-        }
+    }
+}
+
+impl Drop for Enumerative {
+    fn drop(&mut self) {
+        self.budget.release(self.reserved);
     }
 }

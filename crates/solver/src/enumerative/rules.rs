@@ -1,12 +1,15 @@
 //! A grammar as the enumerator wants it: one operator to a rule, and no rule that only forwards.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use alchemist_parser::Grammar;
 use alchemist_term::{Args, BvOp, Fun, Op, Pool, Sort, StrOp, Term};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::cells::Cells;
-use super::deduce::Choice;
+use super::deduce::{Choice, is_deducible};
 use super::kernel::Kernel;
 use super::tree::Tree;
 use crate::grammar::{constants, default_grammar};
@@ -17,14 +20,23 @@ const MOST_CONSTANTS: usize = 64;
 
 pub(super) struct Rules {
     pub grammar: Grammar,
-    pub params: Vec<Term>,
+    pub scope: Scope,
     pub symbols: Vec<Symbol>,
     pub rules: Vec<Rule>,
     /// The unknowns that the rules call.
     pub callees: Vec<Fun>,
 }
 
+/// What rules can read.
+pub(super) struct Scope {
+    pub params: Vec<Term>,
+    /// The bodies of the unknowns that are settled.
+    pub definitions: Vec<(Fun, Term)>,
+}
+
 pub(super) struct Symbol {
+    /// How many levels it stays behind the start symbol, which has no use for its dearer terms yet.
+    pub lag: usize,
     pub sort: Sort,
     pub rules: Vec<usize>,
     pub any_constant: bool,
@@ -58,13 +70,13 @@ impl Rule {
     pub fn new(
         pool: &mut Pool,
         cells: &mut Cells,
-        params: &[Term],
+        Scope { params, definitions }: &Scope,
         written: Term,
         holes: &[(Term, usize)],
     ) -> Option<Rule> {
         let (variables, holes): (Args, Vec<usize>) = holes.iter().copied().unzip();
-        let meaning = pool.inline(written);
-        let kernel = Kernel::new(pool, cells, &[&variables, params].concat(), meaning)?;
+        let meaning = pool.inline_all(&[written], definitions)[0];
+        let kernel = Kernel::new(pool, cells, &[&variables, &params[..]].concat(), meaning)?;
         let op = (!holes.is_empty() && pool.args(meaning) == &variables[..]).then(|| pool.op(meaning));
         let shift = match (pool.op(meaning), pool.args(meaning)) {
             (Op::Bv(op @ (BvOp::Shl | BvOp::Lshr)), &[shifted, count]) if variables[..] == [shifted] => {
@@ -108,20 +120,31 @@ struct Compiler<'a> {
 impl Rules {
     /// The rules of the unknown at `position`. Those that read a `let` variable of another rule
     /// are left out, as they have no behaviour of their own.
-    pub fn new(work: &mut Workspace, cells: &mut Cells, position: usize) -> Rules {
+    pub fn new(
+        work: &mut Workspace,
+        cells: &mut Cells,
+        position: usize,
+        definitions: &[(Fun, Term)],
+    ) -> Rules {
         let grammar = work.problem.unknowns[position].grammar.clone();
         let grammar = grammar.unwrap_or_else(|| default_grammar(work, position));
         let pool = &mut work.problem.pool;
         let params = pool.function(work.spec.unknowns[position]).params.clone();
-        Rules::compile(pool, cells, grammar, params, work.spec.formula)
+        Rules::compile(
+            pool,
+            cells,
+            grammar,
+            Scope { params, definitions: definitions.to_vec() },
+            work.spec.formula,
+        )
     }
 
-    /// The rules of `grammar` that read only `params`. `Constant` holes draw from `formula`.
+    /// The rules of `grammar` that are within `scope`. `Constant` holes draw from `formula`.
     pub fn compile(
         pool: &mut Pool,
         cells: &mut Cells,
         grammar: Grammar,
-        params: Vec<Term>,
+        scope: Scope,
         formula: Term,
     ) -> Rules {
         let mut compiler = Compiler { pool, grammar: &grammar, found: IndexSet::new(), sorts: Vec::new() };
@@ -139,7 +162,7 @@ impl Rules {
                 own.extend(*compiled.entry(pattern).or_insert_with(|| {
                     let mut holes = Vec::new();
                     let written = compiler.open(pattern, &mut holes);
-                    let mut rule = Rule::new(compiler.pool, cells, &params, written, &holes)?;
+                    let mut rule = Rule::new(compiler.pool, cells, &scope, written, &holes)?;
                     // The less likely a constant is, the later it joins in.
                     let rank = drawn.iter().position(|&constant| constant == pattern).unwrap_or(0);
                     rule.cost += (1 + rank / 4).ilog2() as usize;
@@ -147,12 +170,14 @@ impl Rules {
                     Some(rules.len() - 1)
                 }));
             }
-            symbols.push(Symbol { sort, rules: own, any_constant });
+            symbols.push(Symbol { lag: 0, sort, rules: own, any_constant });
         }
         let meanings = rules.iter().map(|rule| rule.meaning).collect_vec();
         let callee = |term| if let Op::Call(function) = pool.op(term) { Some(function) } else { None };
         let callees = pool.subterms(&meanings).into_iter().filter_map(callee).unique().collect();
-        Rules { grammar, params, symbols, rules, callees }
+        let mut rules = Rules { grammar, scope, symbols, rules, callees };
+        rules.set_lags(|_| false);
+        rules
     }
 
     /// The rules of `symbol`, with their positions.
@@ -169,7 +194,7 @@ impl Rules {
     /// Lets `symbol` give `tree` nearly as cheaply as a leaf.
     pub fn add_leaf(&mut self, pool: &mut Pool, cells: &mut Cells, symbol: usize, tree: &Tree) {
         let written = tree.term(self, cells, pool);
-        if let Some(rule) = Rule::new(pool, cells, &self.params, written, &[]).filter(|rule| rule.size > 2) {
+        if let Some(rule) = Rule::new(pool, cells, &self.scope, written, &[]).filter(|rule| rule.size > 2) {
             self.symbols[symbol].rules.push(self.rules.len());
             self.rules.push(Rule { cost: 2, ..rule });
         }
@@ -177,14 +202,36 @@ impl Rules {
 
     /// Puts off the rules that are better applied from the top down, so that the bank fills with
     /// their operands instead.
-    pub fn defer_joins(&mut self, pool: &Pool) {
+    pub fn prepare_for_deduction(&mut self, pool: &Pool) {
         for rule in self.rules.iter_mut().filter(|rule| rule.holes.len() > 1) {
             rule.cost += match pool.op(rule.meaning) {
-                Op::Ite if rule.holes.len() > 2 => 2,
+                Op::Ite if rule.holes.len() > 2 => 4,
                 Op::Str(StrOp::Concat) => 1,
                 _ => 0,
             };
         }
+        self.set_lags(is_deducible);
+    }
+
+    /// A symbol keeps pace with any that deduction reaches it from.
+    fn set_lags(&mut self, is_deducible: fn(&Rule) -> bool) {
+        let mut lags = vec![usize::MAX; self.symbols.len()];
+        let mut waiting = BinaryHeap::from([Reverse((0, START))]);
+        while let Some(Reverse((lag, symbol))) = waiting.pop() {
+            if lag < lags[symbol] {
+                lags[symbol] = lag;
+                for (_, rule) in self.of(symbol) {
+                    let more =
+                        if is_deducible(rule) { 0 } else { (rule.cost + rule.holes.len()).saturating_sub(2) };
+                    waiting.extend(rule.holes.iter().map(|&hole| Reverse((lag + more, hole))));
+                }
+            }
+        }
+        // The test of a conditional is reached by no rule.
+        self.symbols
+            .iter_mut()
+            .zip(lags)
+            .for_each(|(symbol, lag)| symbol.lag = if lag == usize::MAX { 0 } else { lag });
     }
 }
 

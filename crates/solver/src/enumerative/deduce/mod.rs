@@ -14,7 +14,7 @@ pub(super) use choice::Choice;
 use super::bank::Bank;
 use super::cells::{Cell, Cells, are_plain, word_width};
 use super::index::{Index, hash};
-use super::rules::Rules;
+use super::rules::{Rule, Rules};
 use super::tree::Tree;
 use crate::budget::Budget;
 
@@ -22,6 +22,21 @@ use crate::budget::Budget;
 const LEAST_REACH: usize = 16;
 /// Roughly the nanoseconds that trying one term as an operand takes, over all rules.
 const WORK_A_TERM: usize = 60;
+
+/// Whether deduction goes through `rule`.
+pub(super) fn is_deducible(rule: &Rule) -> bool {
+    use {BvOp::*, StrOp::*};
+    rule.choice.is_some()
+        || rule.shift.is_some()
+        || matches!(
+            rule.op,
+            Some(Op::Not | Op::And | Op::Or | Op::Xor | Op::Add | Op::Sub | Op::BvNot | Op::BvNeg)
+        )
+        || matches!(
+            rule.op,
+            Some(Op::Bv(And | Or | Xor | Add | Sub) | Op::Str(Concat | Substr | IndexOf | FromInt))
+        )
+}
 
 /// What a term must give on each row of the bank.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -142,7 +157,7 @@ impl<'a> Deducer<'a> {
         }
         let mut best = None;
         self.pair_up(symbol, goal, &mut bounds, &mut best);
-        for (position, rule) in self.rules.of(symbol).filter(|(_, rule)| !rule.holes.is_empty()) {
+        for (position, rule) in self.rules.of(symbol).filter(|(_, rule)| is_deducible(rule)) {
             let found = match rule.op {
                 Some(Op::Not | Op::BvNot | Op::BvNeg) => self.through_unary(position, goal, bounds),
                 Some(Op::And | Op::Or | Op::Bv(BvOp::And | BvOp::Or)) => {

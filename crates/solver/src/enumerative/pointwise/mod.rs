@@ -11,8 +11,9 @@ use itertools::Itertools;
 
 use super::bank::{Bank, Growth};
 use super::cells::{Cell, Cells};
+use super::clause::Want;
 use super::conditional::Conditional;
-use super::examples::{Examples, Want};
+use super::examples::Examples;
 use super::imitate::Seeds;
 use super::rules::{Rules, START};
 use super::tree::Tree;
@@ -76,11 +77,11 @@ impl Pointwise {
     /// `examples` has at least one row.
     pub fn new(work: &mut Workspace, mut rules: Rules, mut cells: Cells, examples: Examples) -> Pointwise {
         let pool = &mut work.problem.pool;
-        rules.defer_joins(pool);
         let unifier = Conditional::find(&mut rules, pool, &mut cells).map(Unifier::new);
+        rules.prepare_for_deduction(pool);
         let seeds = Seeds::new(
             pool,
-            &rules.params,
+            &rules.scope.params,
             examples.clauses.iter().map(|clause| (clause.call, clause.formula)),
         );
         // A row of strings costs more, and says more.
@@ -110,7 +111,9 @@ impl Pointwise {
     }
 
     pub fn step(&mut self, work: &mut Workspace, may_grow: bool) -> Progress {
-        if !self.missed.is_empty() {
+        if self.examples.is_contradictory {
+            return Progress::Exhausted;
+        } else if !self.missed.is_empty() {
             self.resample(work);
         }
         let (epoch, before) = (&mut self.epoch, self.cells.work);
@@ -141,9 +144,9 @@ impl Pointwise {
 
     /// Takes in a counterexample, and says whether it shows the best body to be wrong.
     pub fn refuted(&mut self, work: &mut Workspace, valuation: &Valuation) -> bool {
-        self.examples.add(&mut self.cells, valuation, true);
+        self.examples.add(&mut self.cells, valuation);
         for neighbour in draws::neighbours(work, valuation) {
-            self.examples.add(&mut self.cells, &neighbour, false);
+            self.examples.add(&mut self.cells, &neighbour);
         }
         let labels = self.unifier.as_mut().map(Unifier::reset).unwrap_or_default();
         let wrong = self.best.take().map_or(Vec::new(), |tree| self.offer(tree));

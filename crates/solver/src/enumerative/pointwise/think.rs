@@ -14,7 +14,7 @@ use super::super::unify::{Guards, Unifier};
 use super::{FIRST_ROWS, Pointwise};
 use crate::workspace::Workspace;
 
-/// Seeds are imitated at this level, when the bank has their leaves, and once more two levels on.
+/// Seeds are imitated at this level, when the bank has their leaves, and at every other one after.
 pub(super) const SEED_LEVEL: usize = 3;
 /// Shortcuts make every level larger, so an easy problem goes without.
 pub(super) const FIRST_SHORTCUTS: usize = 5 * STEP;
@@ -32,8 +32,8 @@ impl Pointwise {
         if self.best.is_none() && self.cells.work >= self.shortcut_work && self.add_shortcuts(work) {
             return self.restart();
         }
-        if level >= self.seed_level || self.epoch.is_exhausted && self.seed_level < usize::MAX {
-            self.seed_level = if level < SEED_LEVEL + 2 { SEED_LEVEL + 2 } else { usize::MAX };
+        if level >= self.seed_level || self.epoch.is_exhausted {
+            self.seed_level = level + 2;
             self.use_seeds(work, effort);
         }
         // With symbols to spare, deduction can fit any rows by accident, so it gets them slowly.
