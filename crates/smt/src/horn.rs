@@ -18,6 +18,8 @@ pub struct HornQuery<'a> {
     pub goal: Term,
     /// Whether to generalise families of similar lemmas (global guidance), where Z3 is new enough.
     pub is_guided: bool,
+    /// Spacer's time varies widely with it.
+    pub seed: u32,
     /// The bound on work, as for [`Solver::limit`](crate::Solver::limit).
     pub limit: u64,
 }
@@ -61,6 +63,7 @@ impl Smt {
         let params = z3!(Z3_mk_params(c))?;
         z3!(Z3_params_inc_ref(c, params));
         z3!(Z3_params_set_symbol(c, params, self.symbol("engine")?, self.symbol("spacer")?));
+        z3!(Z3_params_set_uint(c, params, self.symbol("spacer.random_seed")?, query.seed));
         // These transformations would drop predicates and arguments from a derivation.
         for name in ["xform.inline_linear", "xform.inline_eager", "xform.slice"] {
             z3!(Z3_params_set_bool(c, params, self.symbol(name)?, false));

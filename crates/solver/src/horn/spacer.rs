@@ -33,7 +33,7 @@ impl Strategy for Spacer {
             return Step::GaveUp("Z3's Horn engine gave no answer that could be checked".to_owned());
         }
         let lemmas = vec![work.problem.pool.bool(true); self.system.predicates.len()];
-        let step = run(work, &self.system, &lemmas, false, self.limit);
+        let step = run(work, &self.system, &lemmas, 0, self.limit);
         self.is_over = !matches!(step, Step::Searching) || self.limit > u32::MAX.into();
         self.limit = self.limit.saturating_mul(3);
         step
@@ -41,13 +41,8 @@ impl Strategy for Spacer {
 }
 
 /// One run of Spacer, which may take `lemmas`, an invariant of each predicate, for granted.
-pub(super) fn run(
-    work: &mut Workspace,
-    system: &System,
-    lemmas: &[Term],
-    is_guided: bool,
-    limit: Fuel,
-) -> Step {
+/// Each `attempt` after the first, number 0, has other settings.
+pub(super) fn run(work: &mut Workspace, system: &System, lemmas: &[Term], attempt: u32, limit: Fuel) -> Step {
     let (timer, smt, pool) = (work.stats.time(Phase::Spacer), work.smt(), &mut work.problem.pool);
     let failure = pool.declare(Function {
         name: "failure".to_owned(),
@@ -63,8 +58,17 @@ pub(super) fn run(
         rules.push(pool.quantify(Op::Forall, &clause.variables, rule));
     }
     let predicates = [&system.predicates[..], &[failure]].concat();
-    let outcome =
-        smt.horn(pool, &HornQuery { predicates: &predicates, rules: &rules, goal, is_guided, limit });
+    let outcome = smt.horn(
+        pool,
+        &HornQuery {
+            predicates: &predicates,
+            rules: &rules,
+            goal,
+            is_guided: attempt % 2 == 1,
+            seed: attempt / 2,
+            limit,
+        },
+    );
     drop(timer);
     let mut solvers = Solvers::default();
     match outcome {

@@ -2,13 +2,14 @@
 //!
 //! It starts from what the reached states have in common, and takes in each state that Z3 derives
 //! from inside it. Hulls and congruences can only widen a few times, and bounds move from threshold
-//! to threshold, so this ends. Later passes keep two such regions, one on each side of a guard.
+//! to threshold, so this ends. Later passes keep several such regions, told apart by guards.
 
 use std::collections::VecDeque;
 
 use alchemist_learner::{Hull, Plane};
 use alchemist_smt::Outcome;
 use alchemist_term::{Comparison, Number, Op, Pool, Program, Relation, Sort, Term, Value};
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::Knowledge;
@@ -17,6 +18,7 @@ use crate::workspace::Workspace;
 
 /// After a bound has moved this often, it is dropped.
 const MOST_MOVES: u8 = 4;
+const MOST_REGIONS: usize = 64;
 const LARGEST_MODULUS: i64 = 16;
 
 /// What some states have in common.
@@ -35,12 +37,13 @@ struct Range {
     bounds: [Option<(Number, u8)>; 2],
 }
 
-/// A predicate's regions, where its guard fails and where it holds.
+/// A predicate's regions: one for each way in which its states make some guards true or false.
 struct Cases {
-    guard: Term,
-    /// The guard, then the conjectures.
+    guards: Vec<Term>,
+    /// The guards, then the conjectures.
     program: Program,
-    regions: [Option<Region>; 2],
+    /// Each region with its facts, unless it has grown since they were written.
+    regions: IndexMap<Vec<bool>, (Region, Option<Vec<Term>>)>,
     formula: Term,
 }
 
@@ -53,22 +56,22 @@ pub(super) struct Fixpoint {
 
 impl Fixpoint {
     /// The pass with this number, if there is one. The first has only bounds and conjectures,
-    /// which takes few steps. The second has hulls too, and the third congruences.
+    /// which takes few steps. The second has hulls too, the third congruences, and the fourth a
+    /// region for each value of the flags.
     pub fn new(work: &mut Workspace, known: &Knowledge, pass: usize) -> Option<Fixpoint> {
-        let (pool, guard) = (&mut work.problem.pool, pass.checked_sub(3));
+        let (pool, guard) = (&mut work.problem.pool, pass.checked_sub(4));
         let most = known.vocabularies.iter().map(|vocabulary| vocabulary.guards.len()).max()?;
         guard.is_none_or(|guard| guard < most).then_some(())?;
         let cases = known.vocabularies.iter().map(|vocabulary| {
-            let guard = guard
-                .and_then(|guard| vocabulary.guards.get_index(guard).copied())
-                .unwrap_or(pool.bool(true));
-            let outputs = [guard].into_iter().chain(vocabulary.conjectures.iter().copied()).collect_vec();
-            Cases {
-                guard,
-                program: Program::new(pool, &vocabulary.params, &outputs),
-                regions: [None, None],
-                formula: guard,
-            }
+            let params = vocabulary.kept.iter().map(|&position| vocabulary.params[position]);
+            // Boolean state is often a program counter.
+            let flags = params.filter(|&param| pass == 3 && pool.sort(param) == Sort::Bool);
+            let guards = flags
+                .chain(guard.and_then(|guard| vocabulary.guards.get_index(guard).copied()))
+                .collect_vec();
+            let outputs = guards.iter().chain(&vocabulary.conjectures).copied().collect_vec();
+            let program = Program::new(pool, &vocabulary.params, &outputs);
+            Cases { guards, program, regions: IndexMap::new(), formula: pool.bool(false) }
         });
         let clauses =
             known.system.clauses.iter().positions(|clause| clause.head.is_some() && clause.stride.is_none());
@@ -116,27 +119,46 @@ impl Fixpoint {
     }
 
     fn refresh(&mut self, pool: &mut Pool, known: &Knowledge, predicate: usize) {
-        let (cases, mut conjuncts) = (&mut self.cases[predicate], Vec::new());
-        for (region, elsewhere) in cases.regions.iter().zip([cases.guard, pool.negate(cases.guard)]) {
-            let facts = match region {
-                Some(region) => region.facts(pool, &known.vocabularies[predicate], self.pass),
-                None => vec![pool.bool(false)],
-            };
-            conjuncts.extend(facts.into_iter().map(|fact| pool.or([elsewhere, fact])));
+        let (cases, mut conjuncts, mut cubes) = (&mut self.cases[predicate], Vec::new(), Vec::new());
+        for (truths, (region, facts)) in &mut cases.regions {
+            let literals = cases
+                .guards
+                .iter()
+                .zip(truths)
+                .map(|(&guard, &truth)| if truth { guard } else { pool.negate(guard) });
+            let literals = literals.collect_vec();
+            let cube = pool.and(literals);
+            conjuncts.extend_from_slice(facts.get_or_insert_with(|| {
+                let (elsewhere, facts) =
+                    (pool.negate_each(cube), region.facts(pool, &known.vocabularies[predicate], self.pass));
+                let is_news = |&fact: &Term| {
+                    !cases.guards.contains(&fact)
+                        && !cases.guards.iter().any(|guard| pool.args(fact) == [*guard])
+                };
+                let facts = facts.into_iter().filter(is_news).collect_vec();
+                facts.into_iter().map(|fact| pool.or([elsewhere, fact])).collect()
+            }));
+            cubes.push(cube);
         }
-        cases.formula = pool.and(conjuncts);
+        conjuncts.push(pool.or(cubes));
+        cases.formula =
+            if cases.regions.len() > MOST_REGIONS { pool.bool(true) } else { pool.and(conjuncts) };
     }
 }
 
 impl Cases {
     /// Takes in a state. Each bound that it passes counts as `moves` more moved.
     fn add(&mut self, vocabulary: &Vocabulary, values: &[Value], moves: u8) {
-        let side = usize::from(*self.program.run(values.iter().cloned()) == Value::Bool(true));
+        self.program.run(values.iter().cloned());
+        let truths = self.program.outputs().take(self.guards.len()).map(|truth| *truth == Value::Bool(true));
         let point = vocabulary.point(values);
-        let region =
-            self.regions[side].get_or_insert_with(|| Region::new(vocabulary, &point, moves == MOST_MOVES));
+        let new_region = || (Region::new(vocabulary, &point, moves == MOST_MOVES), None);
+        let (region, facts) = self.regions.entry(truths.collect()).or_insert_with(new_region);
+        *facts = None;
         region.hull.add(&point);
-        for (holds, truth) in region.conjectures.iter_mut().zip(self.program.outputs().skip(1)) {
+        for (holds, truth) in
+            region.conjectures.iter_mut().zip(self.program.outputs().skip(self.guards.len()))
+        {
             *holds &= *truth == Value::Bool(true);
         }
         for (range, direction) in region.ranges.iter_mut().zip(&vocabulary.directions) {

@@ -98,7 +98,7 @@ impl Ice {
             Task::Spacer => {
                 self.spacer_runs += 1;
                 let limit = spacer::FIRST_LIMIT.saturating_mul(2u64.saturating_pow(self.spacer_runs));
-                let step = spacer::run(work, &known.system, &known.lemmas, self.spacer_runs % 2 == 1, limit);
+                let step = spacer::run(work, &known.system, &known.lemmas, self.spacer_runs, limit);
                 return (!matches!(step, Step::GaveUp(_)) && limit <= u32::MAX.into()).then_some(step);
             }
             Task::Abstract => {
