@@ -7,18 +7,20 @@
 use std::collections::VecDeque;
 
 use alchemist_learner::{Hull, Plane};
-use alchemist_smt::Outcome;
+use alchemist_smt::{Model, Outcome};
 use alchemist_term::{Comparison, Number, Op, Pool, Program, Relation, Sort, Term, Value};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::Knowledge;
 use super::vocabulary::Vocabulary;
+use crate::horn::samples::State;
+use crate::horn::system::{Call, Clause};
 use crate::workspace::Workspace;
 
 /// After a bound has moved this often, it is dropped.
 const MOST_MOVES: u8 = 4;
-const MOST_REGIONS: usize = 64;
+const MOST_REGIONS: usize = 128;
 const LARGEST_MODULUS: i64 = 16;
 
 /// What some states have in common.
@@ -73,8 +75,7 @@ impl Fixpoint {
             let program = Program::new(pool, &vocabulary.params, &outputs);
             Cases { guards, program, regions: IndexMap::new(), formula: pool.bool(false) }
         });
-        let clauses =
-            known.system.clauses.iter().positions(|clause| clause.head.is_some() && clause.stride.is_none());
+        let clauses = known.system.clauses.iter().positions(is_step);
         let mut fixpoint = Fixpoint { cases: cases.collect(), queue: clauses.collect(), pass };
         for (predicate, values) in known.samples.reached.iter().map(|&state| &known.samples.states[state]) {
             fixpoint.cases[*predicate].add(&known.vocabularies[*predicate], values, 0);
@@ -88,34 +89,55 @@ impl Fixpoint {
         let formulas = self.cases.iter().map(|cases| cases.formula).collect_vec();
         let Some(position) = self.queue.pop_front() else { return Some(formulas) };
         let (clause, premises) = (&known.system.clauses[position], known.with_lemmas(work, &formulas));
-        let (head, violation) =
-            (clause.head.as_ref()?, clause.violation(&mut work.problem.pool, &premises, &formulas));
-        let outcome =
-            known.solvers.of(work, &known.system, position).check_with(&work.problem.pool, violation);
-        let (pool, vocabulary) = (&mut work.problem.pool, &known.vocabularies[head.predicate]);
-        match outcome {
+        let predicate = clause.head.as_ref()?.predicate;
+        let violation = clause.violation(&mut work.problem.pool, &premises, &formulas);
+        match known.solvers.of(work, &known.system, position).check_with(&work.problem.pool, violation) {
             Outcome::Unsat => return None,
-            Outcome::Sat(model) => self.cases[head.predicate].add(
-                vocabulary,
-                &model.values(pool, pool.args(head.term)),
-                if self.pass == 0 { MOST_MOVES } else { 1 },
-            ),
+            Outcome::Sat(model) => {
+                // What follows from the new state must be taken in too, and Z3 finds that far sooner.
+                let mut next = Some((position, model));
+                while let Some(state) =
+                    next.and_then(|(clause, model)| self.take_in(work, known, clause, &model))
+                {
+                    next = (self.cases.len() > 1 || self.pass > 2)
+                        .then(|| successor(work, known, &state))
+                        .flatten();
+                }
+            }
             Outcome::Unknown => {}
         }
-        self.refresh(pool, known, head.predicate);
         // Where nothing can be learnt from Z3's reply, only `true` is sure to be an invariant.
-        if self.cases[head.predicate].formula == formulas[head.predicate] {
-            self.cases[head.predicate].formula = pool.bool(true);
+        if self.cases[predicate].formula == formulas[predicate] {
+            self.cases[predicate].formula = work.problem.pool.bool(true);
         }
-        work.charge(20 * vocabulary.directions.len());
-        let readers = known.system.clauses.iter().positions(|clause| {
-            clause.head.is_some()
-                && clause.stride.is_none()
-                && clause.body.iter().any(|call| call.predicate == head.predicate)
-        });
+        let has_grown = |call: &Call| self.cases[call.predicate].formula != formulas[call.predicate];
+        let readers = known
+            .system
+            .clauses
+            .iter()
+            .positions(|clause| is_step(clause) && clause.body.iter().any(has_grown));
         self.queue =
             [position].into_iter().chain(self.queue.iter().copied()).chain(readers).unique().collect();
         None
+    }
+
+    /// Widens a region by the head of `clause` in `model`, and gives that state unless it was inside.
+    fn take_in(
+        &mut self,
+        work: &mut Workspace,
+        known: &Knowledge,
+        clause: usize,
+        model: &Model,
+    ) -> Option<State> {
+        let (pool, head) = (&mut work.problem.pool, known.system.clauses[clause].head.as_ref()?);
+        let (vocabulary, before) = (&known.vocabularies[head.predicate], self.cases[head.predicate].formula);
+        let values = model.values(pool, pool.args(head.term));
+        (before != pool.bool(true)).then_some(())?;
+        self.cases[head.predicate].add(vocabulary, &values, if self.pass == 0 { MOST_MOVES } else { 1 });
+        self.refresh(pool, known, head.predicate);
+        work.charge(20 * vocabulary.directions.len());
+        (self.cases[head.predicate].formula != before && values.iter().all(Value::is_specified))
+            .then_some((head.predicate, values))
     }
 
     fn refresh(&mut self, pool: &mut Pool, known: &Knowledge, predicate: usize) {
@@ -144,6 +166,31 @@ impl Fixpoint {
         cases.formula =
             if cases.regions.len() > MOST_REGIONS { pool.bool(true) } else { pool.and(conjuncts) };
     }
+}
+
+fn is_step(clause: &Clause) -> bool {
+    clause.head.is_some() && clause.stride.is_none()
+}
+
+/// A clause that leads on from `state`, with a model of that step.
+fn successor(
+    work: &mut Workspace,
+    known: &mut Knowledge,
+    (predicate, values): &State,
+) -> Option<(usize, Model)> {
+    let follows = |clause: &Clause| {
+        is_step(clause) && matches!(&clause.body[..], [call] if call.predicate == *predicate)
+    };
+    let mut choices = known.system.clauses.iter().positions(follows).collect_vec();
+    work.rng.shuffle(&mut choices);
+    choices.into_iter().find_map(|position| {
+        let kept = known.vocabularies[*predicate].kept.iter().copied();
+        let start = known.system.clauses[position].body[0].is_at(&mut work.problem.pool, values, kept);
+        match known.solvers.of(work, &known.system, position).check_with(&work.problem.pool, start) {
+            Outcome::Sat(model) => Some((position, model)),
+            _ => None,
+        }
+    })
 }
 
 impl Cases {
@@ -220,6 +267,7 @@ impl Region {
             }
             let form = vocabulary.form(direction);
             if pass > 1
+                && pass != 3
                 && pool.is_integral(&form)
                 && let Some(modulus) =
                     range.modulus.to_i64().and_then(|all| (2..=LARGEST_MODULUS).rfind(|part| all % part == 0))

@@ -111,6 +111,9 @@ impl Ice {
                     empty => empty.insert(Fixpoint::new(work, known, self.passes)?),
                 };
                 let Some(found) = fixpoint.step(work, known) else { return Some(Step::Searching) };
+                for &lemma in &found {
+                    log::debug!("pass {} proves {}", self.passes, work.problem.pool.show(lemma));
+                }
                 (self.fixpoint, self.passes) = (None, self.passes + 1);
                 known.lemmas = known.with_lemmas(work, &found);
                 vec![work.problem.pool.bool(true); found.len()]
