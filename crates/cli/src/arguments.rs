@@ -85,6 +85,8 @@ pub enum Strategy {
     BlackBox,
     /// The grammar to a growing depth, as one question to Z3
     Symbolic,
+    /// A Metropolis walk over the grammar's derivations
+    Stochastic,
     /// Z3's Horn engine, for invariants and Horn clauses
     Horn,
     /// Invariants from reachable states, by geometry and decision trees
@@ -95,6 +97,7 @@ impl From<Strategy> for Plan {
     fn from(strategy: Strategy) -> Plan {
         match strategy {
             Strategy::Auto => Plan::Auto,
+            Strategy::Stochastic => Plan::Stochastic,
             Strategy::Horn => Plan::Horn,
             Strategy::Ice => Plan::Ice,
             Strategy::Guided => Plan::Guided,

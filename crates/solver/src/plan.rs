@@ -18,6 +18,8 @@ pub enum Plan {
     Symbolic,
     /// Terms of the grammar by size, joined by deduction and the tree learner.
     Enumerative,
+    /// A Metropolis walk over the grammar's derivations.
+    Stochastic,
     /// Z3's Horn engine, Spacer.
     Horn,
     /// Invariants from reachable states, by geometry and decision trees.
@@ -49,6 +51,7 @@ const BLACK_BOX: Entry = entry("black-box", black_box::start, 1);
 const TEMPLATE: Entry = entry("template", sketch::template::start, 4);
 const CIRCUIT: Entry = entry("circuit", circuit::start, 1);
 const ENUMERATIVE: Entry = entry("enumerative", enumerative::start, 1);
+const STOCHASTIC: Entry = entry("stochastic", enumerative::stochastic::start, 2);
 const SYMBOLIC: Entry = entry("symbolic", sketch::symbolic::start, 4);
 const UNREALISABLE: Entry = entry("unrealisable", unrealisable::start, 4);
 const REFUTATION: Entry = entry("refutation", refute::start, 8);
@@ -59,7 +62,8 @@ const ICE_AND_HORN: Entry = entry("ice with horn", horn::ice::start_with_spacer,
 impl Plan {
     /// A strategy that does not suit the problem declines at once, and the next takes its place.
     pub(crate) fn lineup(self, work: &mut Workspace) -> Lineup {
-        let general = vec![CIRCUIT, GUIDED, ENUMERATIVE, TEMPLATE, UNREALISABLE, SYMBOLIC, REFUTATION];
+        let general =
+            vec![CIRCUIT, GUIDED, ENUMERATIVE, TEMPLATE, UNREALISABLE, STOCHASTIC, SYMBOLIC, REFUTATION];
         let is_race =
             self == Plan::Auto && horn::System::new(work).is_some_and(|system| system.has_induction());
         let has_grammar = work.problem.unknowns.iter().any(|unknown| unknown.grammar.is_some());
@@ -73,6 +77,7 @@ impl Plan {
             Plan::BlackBox => vec![BLACK_BOX],
             Plan::Enumerative => vec![ENUMERATIVE],
             Plan::Symbolic => vec![SYMBOLIC],
+            Plan::Stochastic => vec![STOCHASTIC],
             Plan::Horn => vec![HORN],
             Plan::Ice => vec![ICE],
         };

@@ -16,6 +16,7 @@ mod kernel;
 mod member;
 mod pointwise;
 mod rules;
+pub(crate) mod stochastic;
 mod tree;
 mod unify;
 
