@@ -26,7 +26,7 @@ pub(crate) struct Queue {
     /// The first thread to need it works it out.
     lineup: OnceLock<Lineup>,
     taken: AtomicUsize,
-    reasons: Mutex<Vec<(usize, String)>>,
+    reasons: Mutex<Vec<((bool, usize), String)>>,
 }
 
 impl Queue {
@@ -43,7 +43,7 @@ impl Queue {
         Some(self.lineup.get()?.entries.len().saturating_sub(self.taken.load(Relaxed)))
     }
 
-    /// Why the likeliest strategy failed.
+    /// Why the likeliest strategy failed, of those that took the problem on if any did.
     pub fn reason(&self) -> Option<String> {
         self.reasons
             .lock()
@@ -99,9 +99,15 @@ pub(crate) fn run(work: &mut Workspace, queue: &Queue, shares: bool) -> Option<A
                 turn.bill += (work.spent() - before) * turn.entry.price;
             }
             Err(reason) => {
-                log::info!("{} gave up: {reason}", turn.entry.name);
-                queue.reasons.lock().expect("no holder of the lock panics").push((turn.rank, reason));
-                next_admission = if turn.strategy.is_none() { 0 } else { next_admission };
+                let has_declined = turn.strategy.is_none();
+                let level = if has_declined { log::Level::Debug } else { log::Level::Info };
+                log::log!(level, "{} gave up: {reason}", turn.entry.name);
+                queue
+                    .reasons
+                    .lock()
+                    .expect("no holder of the lock panics")
+                    .push(((has_declined, turn.rank), reason));
+                next_admission = if has_declined { 0 } else { next_admission };
                 turns.remove(next);
             }
         }
