@@ -44,7 +44,9 @@ def main() -> None:
     parser.add_argument("--inputs", type=int, default=8)
     parser.add_argument("--pieces", type=int, default=8)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--cents", action="store_true", help="three-decimal rates, and outputs rounded to two")
+    parser.add_argument(
+        "--cents", action="store_true", help="three-decimal rates, and outputs rounded to two"
+    )
     parser.add_argument("--strays", type=float, default=0, help="the share of rows with a random output")
     options = parser.parse_args()
 

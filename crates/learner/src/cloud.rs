@@ -111,6 +111,11 @@ impl Cloud {
         low < high && (high - low).is_finite()
     }
 
+    /// Whether `row` has a band because a rational output is known only roughly.
+    pub fn is_rounded(&self, row: usize) -> bool {
+        !self.space.integer_output && self.is_banded(row)
+    }
+
     /// The mean and the standard deviation of each column over `rows`; the latter is never 0.
     pub fn spread(&self, rows: &[usize]) -> Vec<(f64, f64)> {
         let of_column = |column: usize| {

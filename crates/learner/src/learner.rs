@@ -62,6 +62,7 @@ impl Learner {
     /// default each becomes a special case.
     pub fn ignore_leftovers(&mut self) {
         self.leftovers = Leftovers::Ignored;
+        self.memory.is_hasty = true;
     }
 
     /// Makes later hypotheses pass over the sample at `position`.
@@ -155,7 +156,9 @@ impl Learner {
         }
         let rows = &self.cloud.rows ^ &planes::uncovered(&self.cloud, &leaves);
         let guarded = leaves.into_iter().map(|leaf| (hints.guards(&leaf.plane), leaf)).collect();
-        guards::learn(&self.cloud, &rows, guarded, &mut self.memory, &mut self.effort)
+        let hypothesis = guards::learn(&self.cloud, &rows, guarded, &mut self.memory, &mut self.effort);
+        self.memory.is_hasty = true;
+        hypothesis
     }
 
     fn add_leaf(&mut self, plane: Plane) {

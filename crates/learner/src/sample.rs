@@ -58,7 +58,7 @@ impl Outputs {
     }
 
     /// The outputs that both allow, if there are any.
-    pub(crate) fn intersection(&self, other: &Outputs) -> Option<Outputs> {
+    pub fn intersection(&self, other: &Outputs) -> Option<Outputs> {
         let tighter = |a: &Bound<Number>, b: &Bound<Number>, inwards| match end(a).zip(end(b)) {
             Some((x, y)) if x == y => if matches!(a, Bound::Excluded(_)) { a } else { b }.clone(),
             Some((x, y)) => if x.cmp(y) == inwards { a } else { b }.clone(),

@@ -90,6 +90,13 @@ fn few_samples_get_the_simplest_function() {
 }
 
 #[test]
+fn a_dozen_samples_show_a_minimum() {
+    let (minimum, mut rng) = (on_words(|point| *point.iter().min().unwrap()), Rng::with_seed(8));
+    let hypothesis = fitted(&Space::integers(3), &samples(&minimum, points(3, 12, &mut rng)));
+    assert_eq!(accuracy(&Space::integers(3), &hypothesis, &minimum, &mut rng), 1.0);
+}
+
+#[test]
 fn flags_constants_and_copies_among_the_inputs_do_no_harm() {
     let target = on_words(|point| if point[1] == 1 { 3 * point[0] + 50 } else { 5 * point[0] });
     let grid = (0..40)
@@ -156,4 +163,32 @@ fn a_cancelled_learner_does_next_to_no_work() {
         learner.work()
     };
     assert!(100 * work(true) < work(false));
+}
+
+#[test]
+fn any_small_set_of_samples_is_fitted() {
+    let mut rng = Rng::with_seed(9);
+    let scales = ["1", "1", "1", "1/8", "1/3", "1000003", "100000000000000000000", "1/100000000000000000000"];
+    for _ in 0..200 {
+        let (inputs, is_integer, reach) = (rng.usize(1..5), rng.bool(), rng.i64(1..12));
+        let space = if is_integer { Space::integers(inputs) } else { Space::rationals(inputs) };
+        let scale: Number = scales[rng.usize(..scales.len())].parse().unwrap();
+        let number = |rng: &mut Rng| {
+            let value = Number::from(rng.i64(-reach..=reach)) * &scale + Number::from(rng.i64(0..2));
+            if is_integer { value.floor() } else { value }
+        };
+        let mut samples: Vec<Sample> = Vec::new();
+        for _ in 0..rng.usize(..25) {
+            let (point, low) = ((0..inputs).map(|_| number(&mut rng)).collect::<Vec<_>>(), number(&mut rng));
+            let outputs = match rng.u8(..6) {
+                0 => Outputs::within(low.clone(), low + number(&mut rng).abs()),
+                1 => Outputs(vec![(Unbounded, Included(low))]),
+                _ => Outputs::exactly(low),
+            };
+            if samples.iter().all(|other| other.point != point) {
+                samples.push(Sample { point, outputs });
+            }
+        }
+        fitted(&space, &samples);
+    }
 }

@@ -17,7 +17,7 @@ const BRIEF_WORK: usize = 1 << 28;
 
 /// The table has no rule that is worth the name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("no rule found: {reason}{}", .notes.iter().map(|note| format!("\n{note}")).join(""))]
+#[error("no rule was found: {reason}{}", .notes.iter().map(|note| format!("\n{note}")).join(""))]
 pub struct NoRule {
     reason: String,
     notes: Vec<String>,

@@ -101,7 +101,7 @@ fn a_tolerance_allows_for_noise() {
     let noisy =
         (0..400).map(|x| format!("{x},{:.3}", f64::from((2 * x + 1).min(601 - x)) + 0.4 * rng.f64() - 0.2));
     let table = table("x,y", noisy);
-    assert!(text(&table).starts_with("no rule found"));
+    assert!(text(&table).starts_with("no rule was found"));
     assert_snapshot!(fit(&table, Some(&Number::ratio(1, 5))).unwrap().to_text(), @r"
     y = 2*x + 1   if x <= 200   (201 rows)
       = 601 - x   if x > 200    (199 rows)
@@ -150,7 +150,7 @@ fn some_tables_have_no_rule() {
         read("x,y\n1,3\n1,3\n1,3\n2,5\n2,5\n2,5\n"),
     ];
     for table in tables {
-        assert!(text(&table).starts_with("no rule found: "), "{}", text(&table));
+        assert!(text(&table).starts_with("no rule was found: "), "{}", text(&table));
     }
 }
 

@@ -139,7 +139,10 @@ impl Classifier<'_> {
         let mut classes = Classes::new(self.cloud, sets, self.effort);
         let axes = self.memory.levels.get(0, inputs)?;
         let first = classes.cut_among(axes.iter().chain(likely), self.effort);
-        if first.is_some() || is_tired || inputs == 1 {
+        // Where floats fail, every attribute looks promising and needs a slow exact check.
+        let is_too_large =
+            classes.points.iter().flatten().any(|point| point[..inputs].iter().any(|value| value.is_nan()));
+        if first.is_some() || is_tired || is_too_large || inputs == 1 {
             return first;
         }
         let mut levels = 1..;

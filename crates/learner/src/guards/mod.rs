@@ -2,6 +2,7 @@
 
 mod attribute;
 mod clean;
+mod envelope;
 mod gain;
 mod hyperplane;
 mod prune;
@@ -36,6 +37,9 @@ pub(crate) struct Memory {
     levels: Levels,
     /// The attributes of the last hypothesis. Most will serve again, with no search.
     recent: Vec<Attribute>,
+    /// Whether more hypotheses are to be expected, so that each may be a hasty one. The first may be
+    /// the only one, and then deserves a longer search.
+    pub is_hasty: bool,
 }
 
 /// A small function over `leaves` that is right on `rows`. Each leaf comes with hinted guards.
@@ -55,7 +59,14 @@ pub(crate) fn learn(
         table.labels.push(Label { rows, size: size::of_plane(&plane), guards });
         classifier.planes.push(plane);
     }
-    let shape = classifier.smallest_tree(&mut table)?;
+    let cover = table.cover(0..table.labels.len(), rows)?;
+    let hinted = tree::learn(&mut table, rows, &cover, &mut |_| None);
+    if hinted.is_none()
+        && let Some(envelope) = envelope::learn(cloud, rows, &classifier.planes)
+    {
+        return Some(envelope);
+    }
+    let shape = hinted.or_else(|| classifier.smallest_tree(&mut table, &cover))?;
     let Classifier { planes, guards, memory, .. } = classifier;
     let mut used = Vec::new();
     let mut guard = |&position: &usize| {
@@ -102,18 +113,14 @@ struct Classifier<'a> {
 impl Classifier<'_> {
     /// A tree of clean cuts has each leaf once, and cannot be bettered. Otherwise greed may mislead,
     /// so further trees take a runner-up now and then.
-    fn smallest_tree(&mut self, table: &mut Table) -> Option<Shape> {
+    fn smallest_tree(&mut self, table: &mut Table, cover: &[Part]) -> Option<Shape> {
         let rows = self.rows;
-        let cover = table.cover(0..table.labels.len(), rows)?;
-        let mut best = tree::learn(table, rows, &cover, &mut |_| None);
-        if best.is_some() {
-            return best;
-        }
+        let mut best = None;
         for attempt in 0..TREES {
             let size = best.as_ref().map_or(usize::MAX, |best| table.size(best));
             let mut first = Some(attempt % 6);
             let grown =
-                tree::grow(table, rows, &cover, size.saturating_mul(2), &mut |table, rows, cover, limit| {
+                tree::grow(table, rows, cover, size.saturating_mul(2), &mut |table, rows, cover, limit| {
                     self.choose(table, rows, cover, limit, |effort| {
                         first.take().unwrap_or_else(|| if attempt < 6 { 0 } else { effort.rng.usize(..3) })
                     })
@@ -212,8 +219,7 @@ impl Classifier<'_> {
     /// The differences of leaves, the directions of known guards, and the attributes that served last.
     fn likely_attributes(&self, table: &Table, cover: &[Part]) -> Vec<Attribute> {
         let planes = cover.iter().map(|part| &self.planes[part.label]);
-        let is_rounded = !self.cloud.space.integer_output
-            && cover[0].rows.minimum().is_some_and(|row| self.cloud.is_banded(row));
+        let is_rounded = cover[0].rows.minimum().is_some_and(|row| self.cloud.is_rounded(row));
         let bends = planes.tuple_combinations().filter_map(|(first, second)| {
             let mut attribute = Attribute::across(&(first - second))?;
             // Leaves fitted to rounded outputs are a little off, and then meet at an unlikely number.
@@ -272,7 +278,8 @@ impl Classifier<'_> {
     }
 
     fn is_curious(&self) -> bool {
-        self.effort.work - self.start < CURIOSITY && !self.is_tired() && !self.effort.is_cancelled()
+        let curiosity = if self.memory.is_hasty { CURIOSITY } else { 6 * CURIOSITY };
+        self.effort.work - self.start < curiosity && !self.is_tired() && !self.effort.is_cancelled()
     }
 
     fn is_tired(&self) -> bool {

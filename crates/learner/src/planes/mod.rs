@@ -124,11 +124,14 @@ fn drop_shadows(cloud: &Cloud, leaves: &mut Vec<Leaf>) {
     });
 }
 
-/// A constant for each of the `open` rows.
+/// For each of the `open` rows a constant, or an input that equals the output.
 fn special_cases(cloud: &Cloud, mut open: FixedBitSet, effort: &Effort) -> Vec<Leaf> {
     let mut leaves = Vec::new();
     while let Some(row) = open.minimum().filter(|_| !effort.is_cancelled()) {
-        let leaf = Leaf::new(cloud, Plane::constant(cloud.number(row, cloud.inputs() + 1)));
+        let output = cloud.number(row, cloud.inputs() + 1);
+        let copied = cloud.samples[row].point.iter().position(|input| *input == output).map(Plane::variable);
+        let constant = Plane::constant(output);
+        let leaf = Leaf::new(cloud, copied.filter(|copy| cost(copy) < cost(&constant)).unwrap_or(constant));
         open.difference_with(&leaf.rows);
         open.remove(row);
         leaves.push(leaf);

@@ -59,17 +59,18 @@ impl Search<'_> {
         let count = open.count_ones(..);
         let rows = self.effort.some_of(open.ones(), MOST_NEIGHBOURS);
         let mut neighbourhood = Neighbourhood::new(self.cloud, rows);
-        let (start, mut budget) = (self.effort.work, 1);
+        let (limit, mut budget) = (self.effort.work + PATIENCE * (1 + self.cloud.inputs() / 16), 1);
         let most = if self.disappointments < DISAPPOINTMENTS { MOST_PLANES.min(16 * count) } else { 16 };
         loop {
             for _ in 0..2 * budget {
                 self.attempt(&mut neighbourhood, budget);
                 if self.effort.is_cancelled() {
                     return None;
+                } else if self.effort.work > limit {
+                    break;
                 }
             }
-            let is_last =
-                budget >= most || self.effort.work - start > PATIENCE * (1 + self.cloud.inputs() / 16);
+            let is_last = budget >= most || self.effort.work > limit;
             let best = self.best(open);
             // A plane through hardly more points than define it must wait for its rivals.
             let is_convincing = |leaf: &Leaf| {
@@ -129,9 +130,15 @@ impl Search<'_> {
     }
 
     fn consider(&mut self, planes: impl IntoIterator<Item = Plane>) {
-        for plane in planes.into_iter().filter(|plane| self.seen.insert(plane.clone())) {
-            self.effort.work += self.cloud.samples.len() * (self.cloud.inputs() + 8);
-            self.candidates.push(Leaf::new(self.cloud, plane));
+        for plane in planes {
+            // Long fractions take time quadratic in their length, and floats cannot stand in for them.
+            let longest = simple::numbers(&plane).map(simple::bits).fold(0.0, f64::max).min(2000.0) as usize;
+            self.effort.work +=
+                if longest > 64 { longest.pow(2) * (self.cloud.inputs() + 2).pow(2) } else { 0 };
+            if self.seen.insert(plane.clone()) {
+                self.effort.work += self.cloud.samples.len() * (self.cloud.inputs() + 8);
+                self.candidates.push(Leaf::new(self.cloud, plane));
+            }
         }
     }
 }
