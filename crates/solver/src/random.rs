@@ -1,6 +1,8 @@
 //! Random inputs, at the scales that a formula cares about.
 
-use alchemist_term::{BitVec, BvOp, ConstructorId, Number, Pool, Sort, SortId, Term, Value};
+use alchemist_term::{
+    ArrayId, BitVec, BvOp, ConstructorId, Number, Op, Pool, Sort, SortId, Term, Value, apply,
+};
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
@@ -23,6 +25,9 @@ pub(crate) struct Points {
     constants: FxHashMap<Sort, Vec<Value>>,
     /// Each datatype's constructors with the sorts of their fields, the least nested first.
     datatypes: FxHashMap<SortId, Vec<(ConstructorId, Vec<Sort>)>>,
+    /// Each array's sorts of index and element.
+    arrays: FxHashMap<ArrayId, (Sort, Sort)>,
+    has_tokens: bool,
 }
 
 impl Points {
@@ -36,7 +41,13 @@ impl Points {
             }
         }
         let (mut datatypes, mut waiting) = (FxHashMap::default(), sorts.clone());
+        let mut arrays = FxHashMap::default();
         while let Some(sort) = waiting.pop() {
+            if let Sort::Array(id) = sort
+                && arrays.insert(id, pool.array_parts(id)).is_none()
+            {
+                waiting.extend(<[Sort; 2]>::from(arrays[&id]));
+            }
             if let Sort::Declared(id) = sort
                 && !datatypes.contains_key(&id)
             {
@@ -49,10 +60,23 @@ impl Points {
                 datatypes.insert(id, shapes);
             }
         }
-        Points { sorts, radii: [3, largest + 8, 4 * largest + 100], constants, datatypes }
+        Points {
+            sorts,
+            radii: [3, largest + 8, 4 * largest + 100],
+            constants,
+            datatypes,
+            arrays,
+            has_tokens: false,
+        }
     }
 
-    /// A value for each variable; unspecified for arrays, languages and uninterpreted sorts.
+    /// Lets small numbers stand for the elements of uninterpreted sorts. Evaluation only compares
+    /// those, but such points must not reach Z3.
+    pub fn with_tokens(self) -> Points {
+        Points { has_tokens: true, ..self }
+    }
+
+    /// A value for each variable; unspecified for languages and uninterpreted sorts.
     pub fn draw(&self, rng: &mut Rng) -> Vec<Value> {
         let radius = self.radii[rng.usize(..self.radii.len())];
         self.sorts
@@ -82,6 +106,16 @@ impl Points {
                 }
                 Value::String(text.into())
             }
+            Sort::Array(id) if depth < MOST_DEPTH => {
+                let ((index, element), stores) = (self.arrays[&id], rng.usize(2..8));
+                let mut part = |sort| self.value(rng, sort, radius, depth + 1);
+                let mut array = apply(Op::ConstArray(id), [part(element)?].iter());
+                for _ in 0..stores {
+                    array = apply(Op::Store, [array, part(index)?, part(element)?].iter());
+                }
+                Some(array).filter(Value::is_specified)?
+            }
+            Sort::Declared(id) if self.has_tokens && self.datatypes[&id].is_empty() => rng.i64(0..4).into(),
             Sort::Declared(id) if depth < MOST_DEPTH => {
                 let shapes = &self.datatypes[&id];
                 let (constructor, fields) =

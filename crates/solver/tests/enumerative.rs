@@ -194,6 +194,36 @@ fn long_strings_are_deduced_piece_by_piece() {
 }
 
 #[test]
+fn without_a_grammar_examples_are_not_learnt_by_heart() {
+    let answer = solve(
+        r#"(synth-fun f ((s String)) String)
+           (constraint (= (f "john.smith@mail.com") "Dear john"))
+           (constraint (= (f "al.x@b.org") "Dear al"))
+           (constraint (= (f "marguerite.duras@gallimard.fr") "Dear marguerite"))
+           (check-synth)"#,
+    );
+    assert!(answer.contains("\"Dear\"") && !answer.contains("ite"), "{answer}");
+}
+
+#[test]
+fn without_a_grammar_every_sort_has_its_operators() {
+    let body = |preamble: &str, sorts: [&str; 3], constraint: &str| {
+        let [x, y, result] = sorts;
+        let answer = solve(&format!(
+            "{preamble} (synth-fun f ((x {x}) (y {y})) {result}) (declare-var x {x}) (declare-var y {y})
+             (constraint {constraint}) (check-synth)"
+        ));
+        answer.rsplit_once(&format!(")) {result} ")).expect("a signature").1.to_owned()
+    };
+    let bytes = ["(_ BitVec 8)", "(_ BitVec 8)", "(_ BitVec 16)"];
+    let halves = "(and (= ((_ extract 15 8) (f x y)) (bvneg y)) (= ((_ extract 7 0) (f x y)) x))";
+    assert_eq!(body("", bytes, halves), "(concat (bvneg y) x))");
+    let (array, stored) = (["(Array Int Int)", "Int", "Int"], "(= (store x y (f x y)) x)");
+    assert_eq!(body("", array, stored), "(select x y))");
+    assert_eq!(body("(declare-sort U 0)", ["U"; 3], "(= (f (f y x) y) y)"), "x)");
+}
+
+#[test]
 fn outputs_may_be_only_constrained() {
     let answer = solve(
         "(synth-fun f ((x (_ BitVec 16))) (_ BitVec 16))

@@ -179,7 +179,7 @@ impl Bank {
                         continue;
                     };
                     let least = if ranges.len() + 1 == rule.holes.len() { left.max(1) } else { 1 };
-                    for cost in (least..=left).rev() {
+                    for cost in (least..=left.saturating_sub(rule.holes.len() - ranges.len() - 1)).rev() {
                         let range = self.shelves[hole].within(cost - 1)..self.shelves[hole].within(cost);
                         if !range.is_empty() {
                             partial.push((left - cost, ranges.iter().cloned().chain([range]).collect()));
@@ -233,7 +233,7 @@ impl Bank {
             self.shelves[job.symbol].nodes.push(Node { rule: job.rule as u32, size, links });
         }
         self.seen += count;
-        cells.work += 40 + count * (8 + rows) + (self.shelves[job.symbol].len() - before) * (30 + 3 * rows);
+        cells.work += 40 + count * (8 + rows) + (self.shelves[job.symbol].len() - before) * (40 + 6 * rows);
         job.advance(count, rule.is_symmetric())
     }
 }

@@ -9,6 +9,10 @@ use super::emulate::Emulation;
 use super::rules::{Rule, Rules, START, Symbol};
 use super::tree::Tree;
 
+/// A conditional within a term can be lifted to the top, where the tree learner finds it, so the
+/// bank has next to no need of it.
+const DELAY: usize = 20;
+
 pub(super) struct Conditional {
     rule: usize,
     /// The holes of its two branches.
@@ -29,6 +33,7 @@ impl Conditional {
             branches.iter().all(|&hole| rule.holes[hole] == START).then_some((position, branches))
         })?;
         let test = pool.args(rules.rules[position].meaning)[0];
+        rules.rules[position].cost += DELAY;
         Conditional::new(rules, pool, cells, position, test, branches)
     }
 

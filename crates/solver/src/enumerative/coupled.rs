@@ -1,7 +1,7 @@
 //! The search for unknowns whose calls are nested or tied to each other: tuples of terms by total
 //! cost, each tried on the instances of the specification that refuted earlier ones.
 
-use alchemist_term::{Fun, Op, Program, Term, Value};
+use alchemist_term::{Fun, Op, Pool, Program, Term, Value};
 use itertools::Itertools;
 
 use super::bank::Growth;
@@ -9,10 +9,12 @@ use super::cells::{Cell, Cells};
 use super::kernel::{Kernel, Lane};
 use super::member::{Member, Tuple};
 use super::rules::START;
-use super::{Progress, STEP};
+use super::{Progress, STEP, draws};
 use crate::Count;
 use crate::spec::Valuation;
 use crate::workspace::Workspace;
+
+const MOST_VALUATIONS: usize = 2048;
 
 /// A conjunct at one valuation.
 struct Instance {
@@ -41,6 +43,10 @@ pub(super) struct Coupled {
     chosen: Vec<usize>,
     /// The first term to try for the next member.
     next: usize,
+    /// The last member that has had a turn at this total.
+    deepest: usize,
+    /// Whether every tuple has been tried.
+    is_exhausted: bool,
     /// The work when the banks were started.
     start: usize,
 }
@@ -57,6 +63,10 @@ impl Coupled {
         let members = positions
             .iter()
             .map(|&position| Member::new(work, &mut cells, position, definitions))
+            .collect_vec();
+        let conjuncts = conjuncts
+            .iter()
+            .flat_map(|&conjunct| conclusions(&mut work.problem.pool, conjunct))
             .collect_vec();
         let pool = &work.problem.pool;
         let conjunct = |formula: &Term| {
@@ -81,6 +91,8 @@ impl Coupled {
             instances,
             chosen: Vec::new(),
             next: 0,
+            deepest: 0,
+            is_exhausted: false,
             start: 0,
         }
     }
@@ -96,14 +108,12 @@ impl Coupled {
             self.restart();
         }
         while self.cells.work < until {
-            let level = self.total + 1 - self.members.len();
-            if let Some(member) =
-                self.members.iter_mut().find(|member| member.bank.level < level && !member.is_exhausted)
-            {
+            let (level, member) = (self.most_cost(), &mut self.members[self.chosen.len()]);
+            if member.bank.level < level && !member.is_exhausted {
                 member.is_exhausted =
                     !may_grow || member.bank.grow(&member.rules, &mut self.cells, until) == Growth::Exhausted;
                 work.stats.add(Count::Terms, std::mem::take(&mut member.bank.seen));
-            } else if self.total > self.members.iter().map(Member::dearest).fold(0, usize::saturating_add) {
+            } else if std::mem::take(&mut self.is_exhausted) {
                 let more = self
                     .members
                     .iter_mut()
@@ -129,36 +139,38 @@ impl Coupled {
             (self.members.len(), Vec::new(), 0, self.cells.work);
     }
 
-    /// Moves on to the next tuple that passes all instances, unless the total cost or the work runs out.
+    /// The most that the next member's term can cost.
+    fn most_cost(&self) -> usize {
+        let spent: usize = self.members.iter().zip(&self.chosen).map(|(member, &id)| member.cost(id)).sum();
+        self.total - spent - (self.members.len() - self.chosen.len() - 1)
+    }
+
+    /// Chooses the next member's next term that passes its instances, or else backtracks. Says
+    /// whether that completes a tuple.
     fn advance(&mut self, until: usize) -> bool {
-        while self.cells.work < until {
-            let (depth, count) = (self.chosen.len(), self.members.len());
-            let spent: usize =
-                self.members.iter().zip(&self.chosen).map(|(member, &id)| member.cost(id)).sum();
-            let (shelf, most) =
-                (&self.members[depth].bank.shelves[START], self.total - spent - (count - depth - 1));
-            let first = if depth + 1 == count { shelf.within(most - 1) } else { 0 };
-            let (ids, mut found) = (self.next.max(first)..shelf.within(most), false);
-            self.cells.work += 40;
-            self.chosen.push(0);
-            for id in ids {
-                self.chosen[depth] = id;
-                found = self.passes(depth);
-                if found {
-                    break;
-                } else if self.cells.work >= until {
-                    self.give_up(depth);
-                    return false;
-                }
+        let (depth, most) = (self.chosen.len(), self.most_cost());
+        let (shelf, is_last) = (&self.members[depth].bank.shelves[START], depth + 1 == self.members.len());
+        let ids = self.next.max(if is_last { shelf.within(most - 1) } else { 0 })..shelf.within(most);
+        (self.cells.work, self.deepest) = (self.cells.work + 40, self.deepest.max(depth));
+        self.chosen.push(0);
+        for id in ids {
+            self.chosen[depth] = id;
+            if self.passes(depth) {
+                self.next = 0;
+                return is_last;
+            } else if self.cells.work >= until {
+                self.give_up(depth);
+                return false;
             }
-            match (found, depth) {
-                (true, _) if depth + 1 == count => return true,
-                (true, _) => self.next = 0,
-                (false, 0) => {
-                    (self.total, self.chosen, self.next) = (self.total + 1, Vec::new(), 0);
-                    return false;
-                }
-                (false, _) => self.give_up(depth - 1),
+        }
+        match depth.checked_sub(1) {
+            Some(earlier) => self.give_up(earlier),
+            None => {
+                // Members that were not reached have no term to wait for.
+                let reached = &self.members[..=std::mem::take(&mut self.deepest)];
+                self.is_exhausted = self.total
+                    > reached.iter().map(Member::dearest).fold(self.members.len(), usize::saturating_add);
+                (self.total, self.chosen, self.next) = (self.total + 1, Vec::new(), 0);
             }
         }
         false
@@ -194,7 +206,9 @@ impl Coupled {
 
     /// Takes in a counterexample, and says whether it shows the tuple to be wrong.
     pub fn refuted(&mut self, work: &mut Workspace, valuation: &Valuation) -> bool {
+        self.valuations.extend(draws::neighbours(work, valuation));
         self.valuations.insert(0, valuation.clone());
+        self.valuations.truncate(MOST_VALUATIONS);
         self.refutes(work, 0)
     }
 
@@ -252,5 +266,24 @@ impl Coupled {
             }
         }
         Some(Instance { kernel: Kernel::new(pool, &mut self.cells, &inputs, formula)?, calls })
+    }
+}
+
+/// Formulas whose conjunction is `formula`. Splitting a conclusion lets the part about one unknown
+/// rule out its terms before the others are chosen.
+fn conclusions(pool: &mut Pool, formula: Term) -> Vec<Term> {
+    let (op, mut args) = pool.parts(formula);
+    match (op, args.last().copied()) {
+        (Op::And, _) => pool.flatten(Op::And, &[formula]),
+        (Op::Implies | Op::Or, Some(last)) => {
+            let parts = conclusions(pool, last);
+            let with = |conclusion| {
+                args.pop();
+                args.push(conclusion);
+                pool.with_args(formula, &args)
+            };
+            parts.into_iter().map(with).collect()
+        }
+        _ => vec![formula],
     }
 }

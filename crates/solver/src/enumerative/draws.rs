@@ -29,7 +29,7 @@ pub(super) fn valuations(work: &mut Workspace) -> Vec<Valuation> {
         rng.shuffle(&mut all);
         return all;
     }
-    let points = Points::new(pool, &spec.variables, &[spec.formula]);
+    let points = Points::new(pool, &spec.variables, &[spec.formula]).with_tokens();
     // Chance seldom meets a premise such as `next = x + 1`, so some draws are made to.
     let steering = spec.conjuncts.iter().map(|&conjunct| equations(pool, &spec.variables, conjunct));
     let compile = |(positions, sides): (Vec<usize>, Vec<Term>)| {
@@ -58,7 +58,7 @@ pub(super) fn valuations(work: &mut Workspace) -> Vec<Valuation> {
 /// Valuations that differ from `valuation` in one place, and so are likely to meet the same premises.
 pub(super) fn neighbours(work: &mut Workspace, valuation: &Valuation) -> Vec<Valuation> {
     let (pool, variables, rng) = (&work.problem.pool, &work.spec.variables, &mut work.rng);
-    let points = Points::new(pool, variables, &[work.spec.formula]);
+    let points = Points::new(pool, variables, &[work.spec.formula]).with_tokens();
     let neighbour = |_| {
         let (mut neighbour, at, other) =
             (valuation.clone(), rng.usize(..variables.len()), rng.usize(..variables.len()));

@@ -72,7 +72,7 @@ impl Examples {
         valuations.iter().for_each(|valuation| examples.add(cells, valuation));
         // A bank needs a row, even if nothing is asked there.
         if examples.rows.is_empty() {
-            let point = Points::new(pool, &function.params, &[]).draw(&mut work.rng);
+            let point = Points::new(pool, &function.params, &[]).with_tokens().draw(&mut work.rng);
             let point = point
                 .iter()
                 .zip(&examples.param_sorts)

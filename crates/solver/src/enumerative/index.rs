@@ -9,15 +9,15 @@ pub(super) const MOST_TERMS: usize = ID_MASK as usize - (1 << 16);
 
 /// The hash of some cells, in order.
 #[inline]
-pub(super) fn hash(cells: impl Iterator<Item = Cell>) -> u64 {
+pub(super) fn hash(mut cells: impl Iterator<Item = Cell>) -> u64 {
     let fold = |a: u64, b: u64| {
         let product = u128::from(a) * u128::from(b);
         product as u64 ^ (product >> 64) as u64
     };
     // The products do not wait for each other.
     let (mut sum, mut key) = (0u64, 0x243F_6A88_85A3_08D3u64);
-    for cell in cells {
-        sum = sum.wrapping_add(fold(cell ^ 0xA409_3822_299F_31D0, key));
+    while let Some(cell) = cells.next() {
+        sum = sum.wrapping_add(fold(cell ^ 0xA409_3822_299F_31D0, key ^ cells.next().unwrap_or(0)));
         key = key.wrapping_add(0x9E37_79B9_7F4A_7C16);
     }
     fold(sum, 0xD6E8_FEB8_6659_FD93)

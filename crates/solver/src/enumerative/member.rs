@@ -44,7 +44,7 @@ impl Member {
             is_exhausted: false,
             points: IndexSet::default(),
             param_sorts: rules.scope.params.iter().map(|&param| pool.sort(param)).collect(),
-            random: Points::new(pool, &rules.scope.params, &[work.spec.formula]),
+            random: Points::new(pool, &rules.scope.params, &[work.spec.formula]).with_tokens(),
             drawn: 0,
             rules,
         };

@@ -26,7 +26,13 @@ pub(crate) fn default_grammar(work: &mut Workspace, position: usize) -> Grammar 
         |&term: &Term| (pool.op(term), pool.args(term).iter().map(|&arg| pool.sort(arg)).collect_vec());
     let used =
         pool.subterms(&[work.spec.formula]).iter().map(shape).filter(|(op, _)| is_rare(*op)).collect_vec();
-    let shapes = sorts.iter().flat_map(|&sort| operators(pool, sort)).chain(used).unique().collect_vec();
+    let shapes = sorts
+        .iter()
+        .flat_map(|&sort| operators(pool, sort))
+        .chain(resizings(&sorts))
+        .chain(used)
+        .unique()
+        .collect_vec();
 
     let mut rules: IndexSet<Term> = function.params.iter().copied().collect();
     let mut factors: IndexMap<Sort, NonTerminal> = IndexMap::new();
@@ -75,6 +81,23 @@ fn sorts_within(pool: &Pool, mut sorts: IndexSet<Sort>) -> IndexSet<Sort> {
         }
     }
     sorts
+}
+
+/// The operators that lead from one of the widths in `sorts` to another.
+fn resizings(sorts: &IndexSet<Sort>) -> Vec<(Op, Vec<Sort>)> {
+    let widths =
+        sorts.iter().filter_map(|sort| if let Sort::BitVec(width) = sort { Some(*width) } else { None });
+    let between = |(narrow, wide): (u32, u32)| {
+        let (from, to, more) = (Sort::BitVec(narrow), Sort::BitVec(wide), wide - narrow);
+        [
+            (Op::ZeroExtend(more), vec![from]),
+            (Op::SignExtend(more), vec![from]),
+            (Op::Concat, vec![Sort::BitVec(more), from]),
+            (Op::Extract(narrow - 1, 0), vec![to]),
+            (Op::Extract(wide - 1, more), vec![to]),
+        ]
+    };
+    widths.sorted().tuple_combinations().flat_map(between).collect()
 }
 
 fn is_rare(op: Op) -> bool {
@@ -147,22 +170,38 @@ pub(crate) fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
         Sort::String => vec!["".into()],
         _ => Vec::new(),
     };
-    let mut uses: IndexMap<Value, usize> = IndexMap::new();
-    let occurrences = pool.occurrences(formula);
+    let (mut uses, occurrences) = (IndexMap::<Value, usize>::new(), pool.occurrences(formula));
+    let is_call = |term: Term| matches!(pool.op(term), Op::Call(_));
     for term in pool.subterms(&[formula]) {
+        let is_example = pool
+            .args(term)
+            .iter()
+            .any(|&arg| is_call(arg) && pool.args(arg).iter().all(|&input| pool.literal(input).is_some()));
+        // An example's input says little about the body, and its output less than a constant at work.
+        let weight = if is_call(term) {
+            0
+        } else if is_example {
+            1
+        } else {
+            2 * occurrences[&term].min(1 << 20)
+        };
         for value in
             pool.args(term).iter().filter(|&&arg| pool.sort(arg) == sort).flat_map(|&arg| pool.literal(arg))
         {
-            // Text is cut and joined at its punctuation.
-            let marks = value.as_string().into_iter().flatten().copied().unique();
-            for mark in marks.filter(|&code| !char::from_u32(code).is_some_and(char::is_alphanumeric)) {
-                *uses.entry(Value::String([mark].into())).or_default() += 1;
+            for token in tokens(value.as_string().unwrap_or_default()).unique() {
+                *uses.entry(Value::String(token.into())).or_default() += 1;
             }
-            // An example's input says little about the body.
-            *uses.entry(value).or_default() +=
-                if matches!(pool.op(term), Op::Call(_)) { 0 } else { occurrences[&term].min(1 << 20) };
+            *uses.entry(value).or_default() += weight;
         }
     }
-    let ranked = uses.into_iter().sorted_by_key(|(_, uses)| Reverse(*uses)).map(|(value, _)| value);
+    // Text that belongs to one example would only let a body learn that example by heart.
+    let likely = uses.into_iter().filter(|(_, uses)| sort != Sort::String || *uses > 1);
+    let ranked = likely.sorted_by_key(|(_, uses)| Reverse(*uses)).map(|(value, _)| value);
     simplest.into_iter().chain(ranked).unique().collect()
+}
+
+/// The words and marks that `text` is made of, unless it is just one.
+fn tokens(text: &[u32]) -> impl Iterator<Item = &[u32]> {
+    let is_letter = |&code: &u32| char::from_u32(code).is_some_and(char::is_alphanumeric);
+    text.chunk_by(move |a, b| is_letter(a) && is_letter(b)).filter(|token| token.len() < text.len())
 }

@@ -182,7 +182,7 @@ impl Deducer<'_> {
             .filter(|(_, values)| banned.iter().all(|&(row, bits)| (values[row] ^ flip) & bits == 0));
         let mut fitting =
             fitting.map(|(id, values)| (id, gain(values))).filter(|&(_, gain)| gain > 0).collect_vec();
-        self.cells.work += 100 + 5 * count + fitting.len() * (10 + wanted.len());
+        self.cells.work += 100 + 10 * count + fitting.len() * (10 + wanted.len());
         // Each symbol should pay its way, and a term's first few symbols are the cheapest to find.
         let worth =
             |&(id, gain): &(usize, u32)| u64::MAX - (u64::from(gain) << 16) / (shelf.size(id) as u64 + 6);
@@ -196,7 +196,7 @@ impl Deducer<'_> {
                 continue;
             }
             let subgoal = goal.map(|row, value, care| (value, care & !(operand[row] ^ flip)));
-            let share = 2 * (rank + 1);
+            let share = if rank == 0 && sort == Sort::Bool && self.is_covering { 1 } else { 2 * (rank + 1) };
             let found = self.solve(other, &subgoal, bounds.after(size, share));
             bounds.improve(&mut best, found.map(|tree| self.join(position, 0, id, tree)));
         }

@@ -3,6 +3,7 @@
 
 mod bits;
 mod choice;
+mod replace;
 mod text;
 
 use alchemist_term::bitvec::Bits;
@@ -22,6 +23,8 @@ use crate::budget::Budget;
 const LEAST_REACH: usize = 16;
 /// Roughly the nanoseconds that trying one term as an operand takes, over all rules.
 const WORK_A_TERM: usize = 60;
+const LAST_RESORT: usize = 8;
+const COVERING_WORK: usize = 20 * super::STEP;
 
 /// Whether deduction goes through `rule`.
 pub(super) fn is_deducible(rule: &Rule) -> bool {
@@ -109,6 +112,8 @@ pub(super) struct Deducer<'a> {
     known: FxHashMap<(usize, Goal), (Bounds, Option<Tree>)>,
     /// For each symbol of strings, its terms that stand within the outermost goal.
     pieces: FxHashMap<usize, Vec<usize>>,
+    /// Whether short formulas have had their chance, so that a long cover is welcome.
+    is_covering: bool,
     /// The work at which to stop.
     end: usize,
 }
@@ -116,18 +121,20 @@ pub(super) struct Deducer<'a> {
 impl<'a> Deducer<'a> {
     pub fn new(rules: &'a Rules, bank: &'a Bank, cells: &'a mut Cells, budget: &'a Budget) -> Deducer<'a> {
         let (indexes, known, pieces) = Default::default();
-        Deducer { rules, bank, cells, budget, indexes, known, pieces, end: 0 }
+        Deducer { rules, bank, cells, budget, indexes, known, pieces, is_covering: false, end: 0 }
     }
 
     /// A term of `symbol` that meets `goal` and is smaller than `limit`, as small as about `work`
     /// nanoseconds can find.
     pub fn find(mut self, symbol: usize, goal: &Goal, limit: usize, work: usize) -> Option<Tree> {
-        self.end = self.cells.work + work;
+        (self.end, self.is_covering) = (self.cells.work + work, work >= COVERING_WORK);
         let (mut bounds, mut best) = (Bounds { reach: work / WORK_A_TERM, limit }, None);
         if let Some(tree) = self.look_up(symbol, goal, bounds.reach) {
             return (tree.size < limit).then_some(tree);
         }
         self.pair_up(symbol, goal, &mut bounds, &mut best);
+        let replaced = self.by_replacing(symbol, goal, bounds);
+        bounds.improve(&mut best, replaced);
         // Deeper goals multiply, so their reach grows only while there is work to spare.
         let (most, mut reach) = (bounds.reach, 4 * LEAST_REACH);
         self.end = self.end.max(self.cells.work + work / 2);
@@ -207,7 +214,7 @@ impl<'a> Deducer<'a> {
             shelf.index.get(hash(goal.values.iter().copied())).filter(|&id| goal.is_met(shelf.values(id)))
         } else {
             let reach = reach.max(4 * LEAST_REACH);
-            self.cells.work += 4 * reach.min(shelf.len());
+            self.cells.work += 6 * reach.min(shelf.len());
             shelf.first(reach).find(|(_, values)| goal.is_met(values)).map(|(id, _)| id)
         };
         let found = id.map(|id| self.tree(symbol, id));
@@ -219,7 +226,10 @@ impl<'a> Deducer<'a> {
         let symbol = Some(&self.rules.symbols[symbol]).filter(|symbol| symbol.any_constant)?;
         let cell = goal.values.iter().fold(0, |bits, value| bits | value);
         let is_value = word_width(symbol.sort).is_some() || are_plain(&[cell]);
-        (is_value && goal.rows().all(|(row, value)| cell & goal.care[row] == value))
+        // Any one row has its constant, so a text is believed only when terms have had their chance.
+        let is_likely =
+            symbol.sort != Sort::String || goal.rows().count() > 1 || self.bank.level >= LAST_RESORT;
+        (is_value && is_likely && goal.rows().all(|(row, value)| cell & goal.care[row] == value))
             .then(|| Tree::constant(cell, symbol.sort))
     }
 

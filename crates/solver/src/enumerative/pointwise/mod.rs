@@ -50,6 +50,8 @@ pub(super) struct Pointwise {
     refuted_at: usize,
     found_at: usize,
     refutations: usize,
+    /// Z3 takes some milliseconds to start, so a body that needs it gains nothing by coming sooner.
+    least_work: usize,
     /// The best body is to go out as it is.
     is_final: bool,
 }
@@ -102,6 +104,7 @@ impl Pointwise {
             refuted_at: 0,
             found_at: 0,
             refutations: 0,
+            least_work: if work.spec.variables.is_empty() { 0 } else { 2 * STEP },
             is_final: false,
         }
     }
@@ -149,7 +152,9 @@ impl Pointwise {
             self.examples.add(&mut self.cells, &neighbour);
         }
         let labels = self.unifier.as_mut().map(Unifier::reset).unwrap_or_default();
-        let wrong = self.best.take().map_or(Vec::new(), |tree| self.offer(tree));
+        // A refuted body makes a poor label: each tree would be built around the last.
+        let wrong = self.best.clone().map_or(Vec::new(), |tree| self.right(&tree).zeroes().collect());
+        self.best.take_if(|_| !wrong.is_empty());
         labels.into_iter().for_each(|label| _ = self.offer(label));
         if !wrong.is_empty() {
             (self.refuted_at, self.refutations, self.is_final) =
@@ -168,7 +173,7 @@ impl Pointwise {
                 + tree.size.min(LONG).pow(2) * PATIENCE / (1 + self.refutations);
             self.is_final
                 || tree.size <= self.epoch.bank.level + 1
-                || self.cells.work >= self.found_at + patience
+                || self.cells.work >= self.least_work.max(self.found_at + patience)
         })
     }
 
