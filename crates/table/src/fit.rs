@@ -15,6 +15,9 @@ use crate::{Rule, Table, text};
 /// to be exact is still reported as such.
 const BRIEF_WORK: usize = 1 << 28;
 
+/// So many flat steps are a tariff, even where a rounded line would fit them too.
+const FEW_STEPS: usize = 6;
+
 /// The table has no rule that is worth the name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("no rule was found: {reason}{}", .notes.iter().map(|note| format!("\n{note}")).join(""))]
@@ -39,7 +42,7 @@ pub fn fit<'a>(table: &'a Table, tolerance: Option<&Number>) -> Result<Rule<'a>,
             (Ok(finer), _) => Ok(finer),
             (Err(_), coarser) => coarser,
         };
-        if outcome.as_ref().is_ok_and(|rule| !shows_rounding(rule)) {
+        if outcome.as_ref().is_ok_and(|rule| rule.exceptions.is_empty() && !is_staircase(rule)) {
             break;
         }
     }
@@ -130,19 +133,21 @@ fn splits_a_step(rule: &Rule) -> bool {
     !common.map(|((constant, _), _)| constant).all_unique()
 }
 
-/// Whether a rule has what rounding leaves behind: exceptions, or many parallel pieces.
-fn shows_rounding(rule: &Rule) -> bool {
-    const FEW_PIECES: usize = 4;
-    let leaves = rule.hypothesis.leaves();
-    let slopes = leaves.iter().copied().map(Plane::terms).unique().count();
-    !rule.exceptions.is_empty() || leaves.len() > FEW_PIECES && slopes < leaves.len()
+/// Whether a rule has parallel slopes or many flat steps, as rounding leaves behind.
+fn is_staircase(rule: &Rule) -> bool {
+    let leaves = rule.hypothesis.leaves().into_iter().map(Plane::terms);
+    let (flat, sloping): (Vec<_>, Vec<_>) = leaves.partition(|terms| terms.is_empty());
+    flat.len() > FEW_STEPS || !sloping.iter().all_unique()
 }
 
 /// Whether a `rounded` rule is enough of a gain to give up a more `exact` one for.
 fn is_better(rounded: &Rule, exact: &Rule) -> bool {
+    let [(pieces, wrong), (exact_pieces, exact_wrong)] =
+        [rounded, exact].map(|rule| (rule.counts.len(), rule.exceptions.len()));
     // Of many strays, a few fall within the rounding by chance.
-    let burden = |rule: &Rule| 2 * rule.counts.len() + rule.exceptions.len();
-    let explains_more = rounded.exceptions.len() + exact.exceptions.len() / 16 < exact.exceptions.len()
-        && rounded.counts.len() <= exact.counts.len();
-    explains_more || 3 * burden(rounded) <= 2 * burden(exact)
+    let explains_more = wrong + exact_wrong / 16 < exact_wrong && pieces <= exact_pieces;
+    let is_shorter = is_staircase(exact) && 4 * pieces <= 3 * exact_pieces;
+    let burden = |pieces: usize, wrong: usize| 2 * pieces + wrong;
+    let is_fuller = 2 * wrong < exact_wrong;
+    explains_more || (is_shorter || is_fuller) && burden(pieces, wrong) < burden(exact_pieces, exact_wrong)
 }

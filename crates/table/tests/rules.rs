@@ -51,6 +51,10 @@ fn rounding_is_not_mistaken_for_steps_nor_steps_for_rounding() {
     assert!(text(&table("f,c", celsius)).starts_with("c = 5/9*f - 160/9 "));
     let tenths = (0..200).map(|x| format!("{x},{}", (x + 5) / 10));
     assert!(text(&table("x,y", tenths)).starts_with("y = 0.1*x "));
+    let spoilt = (0..400).map(|x| format!("{x},{}", if x % 9 == 4 { 5000 + x * x } else { (x + 20) / 40 }));
+    assert!(text(&table("x,y", spoilt)).starts_with("y = 0.025*x "));
+    let small = (0..50).map(|kg| format!("{kg},{}", 1 + kg / 10));
+    assert!(text(&table("kg,price", small)).ends_with("exactly.\n"));
     let steps = (0..50).map(|kg| format!("{kg},{}", [3, 5, 12, 13, 20][kg / 10]));
     assert_snapshot!(text(&table("kg,price", steps)), @r"
     price = 3    if kg < 10         (10 rows)
