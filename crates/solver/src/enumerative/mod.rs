@@ -166,7 +166,8 @@ impl Strategy for Enumerative {
                 }
             }
         }
-        let bytes: usize = self.tasks.iter().flat_map(|task| &task.search).map(Search::bytes).sum();
+        // Tables are copied as they grow, and deduction makes indexes of its own.
+        let bytes = 2 * self.tasks.iter().flat_map(|task| &task.search).map(Search::bytes).sum::<usize>();
         if bytes > self.reserved && self.may_grow {
             self.may_grow = self.budget.reserve(bytes - self.reserved);
             self.reserved = if self.may_grow { bytes } else { self.reserved };

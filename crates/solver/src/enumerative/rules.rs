@@ -8,7 +8,7 @@ use alchemist_term::{Args, BvOp, Fun, Op, Pool, Sort, StrOp, Term};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use super::cells::Cells;
+use super::cells::{Cell, Cells};
 use super::deduce::{Choice, is_deducible};
 use super::kernel::Kernel;
 use super::tree::Tree;
@@ -54,8 +54,8 @@ pub(super) struct Rule {
     pub kernel: Kernel,
     /// The operator that the rule applies to its holes in order, if it does just that.
     pub op: Option<Op>,
-    /// The shift by a constant count that it applies to its one hole, if it does just that.
-    pub shift: Option<(BvOp, u32)>,
+    /// The operator that it applies to its one hole and a constant word, if it does just that.
+    pub fixed: Option<(Op, Cell)>,
     /// Its test and branches, if it means an `ite`.
     pub choice: Option<Choice>,
     /// How many times it prints each hole.
@@ -78,10 +78,9 @@ impl Rule {
         let meaning = pool.inline_all(&[written], definitions)[0];
         let kernel = Kernel::new(pool, cells, &[&variables, &params[..]].concat(), meaning)?;
         let op = (!holes.is_empty() && pool.args(meaning) == &variables[..]).then(|| pool.op(meaning));
-        let shift = match (pool.op(meaning), pool.args(meaning)) {
-            (Op::Bv(op @ (BvOp::Shl | BvOp::Lshr)), &[shifted, count]) if variables[..] == [shifted] => {
-                let count = pool.value(count).and_then(|count| count.as_bitvec()?.as_word());
-                count.filter(|&count| count < 64).map(|count| (op, count as u32))
+        let fixed = match (pool.op(meaning), pool.args(meaning)) {
+            (op, &[hole, constant]) if variables[..] == [hole] => {
+                pool.value(constant).and_then(|constant| Some((op, constant.as_bitvec()?.as_word()?)))
             }
             _ => None,
         };
@@ -91,7 +90,7 @@ impl Rule {
         let size = pool.size(written).saturating_sub(uses.iter().sum());
         // A rule without holes is one choice, however long it is.
         let cost = if holes.is_empty() { 1 } else { size.max(1) };
-        Some(Rule { written, meaning, variables, holes, kernel, op, shift, choice, uses, size, cost })
+        Some(Rule { written, meaning, variables, holes, kernel, op, fixed, choice, uses, size, cost })
     }
 
     /// Whether swapping its two operands changes nothing.

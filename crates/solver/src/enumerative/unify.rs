@@ -110,6 +110,19 @@ impl Unifier {
         covered.zeroes().collect()
     }
 
+    /// For the widest label of a cover of `count` rows, the rows that need it and those where it is wrong.
+    pub fn main_split(&self, count: usize) -> Option<[FixedBitSet; 2]> {
+        let mut rows = FixedBitSet::with_capacity(count);
+        rows.insert_range(..);
+        let part = self
+            .table
+            .cover(0..self.labels.len(), &rows)?
+            .into_iter()
+            .max_by_key(|part| part.rows.count_ones(..))?;
+        rows.difference_with(&self.table.labels[part.label].rows);
+        Some([part.rows, rows])
+    }
+
     pub fn add_guard(&mut self, tree: Tree, truths: &[Cell], kind: Guards) {
         let block =
             |truths: &[Cell]| truths.iter().rfold(0, |bits, &truth| bits << 1 | usize::from(truth == 1));

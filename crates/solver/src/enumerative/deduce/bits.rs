@@ -142,17 +142,20 @@ impl Deducer<'_> {
         Some(Tree::new(self.rules, position, [operand]))
     }
 
-    /// A shift by a fixed count needs zeros where it brings them in, and ignores what it drops.
-    pub(super) fn through_shift(&mut self, position: usize, goal: &Goal, bounds: Bounds) -> Option<Tree> {
+    /// A shift by a fixed count needs zeros where it brings them in, and ignores what it drops. The
+    /// simplest way not to equal a constant is to differ from it in the last bit.
+    pub(super) fn through_fixed(&mut self, position: usize, goal: &Goal, bounds: Bounds) -> Option<Tree> {
         let rule = &self.rules.rules[position];
-        let ((op, count), ones) = (rule.shift?, all_bits(self.rules.symbols[rule.holes[0]].sort));
-        let (left, right) = (|bits: Cell| bits << count & ones, |bits: Cell| bits >> count);
-        let undo = |bits| if op == BvOp::Shl { right(bits) } else { left(bits) };
-        if goal.values.iter().any(|&value| undo(value).count_ones() != value.count_ones()) {
-            return None;
-        }
-        let subgoal = goal.map(|_, value, care| (undo(value), undo(care)));
-        let operand = self.solve(rule.holes[0], &subgoal, bounds.after(rule.size, 3))?;
+        let ((op, word), ones) = (rule.fixed?, all_bits(self.rules.symbols[rule.holes[0]].sort));
+        let undo = |bits: Cell| if op == Op::Bv(BvOp::Shl) { bits >> word } else { bits << word & ones };
+        let (subgoal, share) = match op {
+            Op::Eq => (goal.map(|_, truth, _| (word ^ truth ^ 1, ones)), 1),
+            _ if goal.values.iter().any(|&value| undo(value).count_ones() != value.count_ones()) => {
+                return None;
+            }
+            _ => (goal.map(|_, value, care| (undo(value), undo(care))), 3),
+        };
+        let operand = self.solve(rule.holes[0], &subgoal, bounds.after(rule.size, share))?;
         Some(Tree::new(self.rules, position, [operand]))
     }
 

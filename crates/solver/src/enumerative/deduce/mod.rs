@@ -30,7 +30,7 @@ const COVERING_WORK: usize = 20 * super::STEP;
 pub(super) fn is_deducible(rule: &Rule) -> bool {
     use {BvOp::*, StrOp::*};
     rule.choice.is_some()
-        || rule.shift.is_some()
+        || matches!(rule.fixed, Some((Op::Bv(Shl | Lshr), ..64) | (Op::Eq, _)))
         || matches!(
             rule.op,
             Some(Op::Not | Op::And | Op::Or | Op::Xor | Op::Add | Op::Sub | Op::BvNot | Op::BvNeg)
@@ -175,7 +175,7 @@ impl<'a> Deducer<'a> {
                 Some(Op::Str(StrOp::IndexOf)) => self.through_index_of(position, goal, bounds),
                 Some(Op::Str(StrOp::FromInt)) => self.through_numeral(position, goal, bounds),
                 _ if rule.choice.is_some() => self.through_choice(symbol, position, goal, bounds),
-                _ if rule.shift.is_some() => self.through_shift(position, goal, bounds),
+                _ if rule.fixed.is_some() => self.through_fixed(position, goal, bounds),
                 _ => self.through_group(position, goal, bounds),
             };
             bounds.improve(&mut best, found);

@@ -24,9 +24,9 @@ use crate::spec::Valuation;
 use crate::workspace::Workspace;
 
 const FIRST_ROWS: usize = 8;
-/// The work spent on finding a smaller body, for the square of its size up to `LONG`.
-const PATIENCE: usize = 2_000;
-const LONG: usize = 200;
+/// The work spent on finding a smaller body, for the cube of its size up to `LONG`.
+const PATIENCE: usize = 60;
+const LONG: usize = 150;
 /// A bank that can grow no more is still deduced from, with twice the work each time, up to this.
 const MOST_EFFORT: usize = 1_000 * STEP;
 
@@ -170,7 +170,7 @@ impl Pointwise {
     fn is_ripe(&self) -> bool {
         self.best.as_ref().is_some_and(|tree| {
             let patience = (self.found_at - self.refuted_at.min(self.found_at)) / 2
-                + tree.size.min(LONG).pow(2) * PATIENCE / (1 + self.refutations);
+                + tree.size.min(LONG).pow(3) * PATIENCE / (1 + self.refutations);
             self.is_final
                 || tree.size <= self.epoch.bank.level + 1
                 || self.cells.work >= self.least_work.max(self.found_at + patience)

@@ -24,6 +24,7 @@ const FIRST_EMULATION: usize = 200 * STEP;
 const WORK_A_SYMBOL: usize = STEP / 4;
 /// After this many wrong guesses, a tree on the specification's own guards beats a smaller one.
 const MOST_GUESSES: usize = 2;
+const LONG_TREE: usize = 32;
 
 impl Pointwise {
     /// Spends on the bank's uses about as much work as it took to grow.
@@ -46,6 +47,7 @@ impl Pointwise {
         }
         if self.unifier.is_some() && self.missed.is_empty() && !self.is_ripe() {
             while self.deduce_label(work, effort) {}
+            self.deduce_guards(work, effort);
             self.unify(effort);
         }
     }
@@ -142,6 +144,24 @@ impl Pointwise {
         }
         self.offer(tree);
         support == 0 && self.unifier.as_ref().is_some_and(|unifier| unifier.support(first) > 0)
+    }
+
+    /// A long tree is a sign that its first test is beyond the bank.
+    fn deduce_guards(&mut self, work: &Workspace, effort: usize) {
+        let is_long = self.limit() > LONG_TREE;
+        let Some(unifier) = self.unifier.as_mut().filter(|_| is_long) else { return };
+        let Some(sides) = unifier.main_split(self.examples.len()) else { return };
+        for holding in &sides {
+            let truth = |&row: &usize| {
+                (holding.contains(row).into(), sides.iter().any(|side| side.contains(row)).into())
+            };
+            let (goal, limit) = (Goal::new(self.sample.iter().map(truth)), 2 * self.epoch.bank.level + 4);
+            let deducer = Deducer::new(&self.rules, &self.epoch.bank, &mut self.cells, &work.budget);
+            if let Some(guard) = deducer.find(unifier.conditional.guards, &goal, limit, effort / 2) {
+                let truths = guard.values(&self.rules, &mut self.cells, &self.examples.inputs);
+                unifier.add_guard(guard, &truths, Guards::All);
+            }
+        }
     }
 
     fn unify(&mut self, effort: usize) {
