@@ -58,6 +58,11 @@ impl<G, L> Decision<G, L> {
         leaves
     }
 
+    /// Whether some test has more than one literal.
+    pub fn has_conjunction(&self) -> bool {
+        matches!(self, Decision::Branch { test, then, otherwise } if test.len() > 1 || then.has_conjunction() || otherwise.has_conjunction())
+    }
+
     /// The same shape with other guards and leaves.
     pub fn map<H, M>(
         &self,

@@ -2,10 +2,17 @@
 //!
 //! A tree for the maximum of n inputs has 2^(n-1) leaves. A list has n.
 
+use std::cmp::Reverse;
+
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
 use crate::table::in_just_one;
 use crate::{Decision, Literal, Part, Shape, Table};
+
+const RULES_A_LABEL: usize = 3;
+/// How many of the largest parts a partial rule is sought for.
+const PARTIAL_TRIES: usize = 3;
 
 /// A test under which one label is right.
 struct Rule {
@@ -29,11 +36,13 @@ pub(crate) fn learn(table: &Table, rows: &FixedBitSet, cover: &[Part], limit: us
         let complete = plain.or_else(|| parts.iter().find_map(|part| complete_rule(table, part, &rows)));
         let rule = complete.or_else(|| {
             let worth = |rule: &Rule| rule.taken as f64 / (rule.size + table.labels[rule.label].size) as f64;
-            let partial = parts.iter().filter_map(|part| partial_rule(table, part, &rows));
+            let largest = parts.iter().sorted_by_key(|part| Reverse(part.rows.count_ones(..)));
+            let partial = largest.filter_map(|part| partial_rule(table, part, &rows)).take(PARTIAL_TRIES);
             partial.max_by(|a, b| worth(a).total_cmp(&worth(b)))
         })?;
         size += 1 + rule.size + table.labels[rule.label].size;
-        if size >= limit {
+        // A list that needs many rules for each label has lost to a tree, and is slow to learn.
+        if size >= limit || rules.len() > RULES_A_LABEL * (cover.len() + 2) {
             return None;
         }
         rows.difference_with(&passing(table, &rule.test, &rows));

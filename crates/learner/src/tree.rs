@@ -45,7 +45,8 @@ pub(crate) fn grow(
         }
         list = list::learn(table, rows, cover, limit).or(list);
         limit = list.as_ref().map_or(limit, |list| table.size(list));
-        if least_size(table, cover) >= limit {
+        // A list of single tests is a tree already, and as a rule the best one.
+        if least_size(table, cover) >= limit || list.as_ref().is_some_and(|list| !list.has_conjunction()) {
             return list;
         }
         let known = table.guards.len();

@@ -62,17 +62,19 @@ const ICE_AND_HORN: Entry = entry("ice with horn", horn::ice::start_with_spacer,
 impl Plan {
     /// A strategy that does not suit the problem declines at once, and the next takes its place.
     pub(crate) fn lineup(self, work: &mut Workspace) -> Lineup {
-        let general =
-            vec![CIRCUIT, GUIDED, ENUMERATIVE, TEMPLATE, UNREALISABLE, STOCHASTIC, SYMBOLIC, REFUTATION];
         let is_race =
             self == Plan::Auto && horn::System::new(work).is_some_and(|system| system.has_induction());
         let has_grammar = work.problem.unknowns.iter().any(|unknown| unknown.grammar.is_some());
+        // A template's answer seldom fits a grammar, but without one it is the quicker way to tied calls.
+        let [third, fourth] = if has_grammar { [ENUMERATIVE, TEMPLATE] } else { [TEMPLATE, ENUMERATIVE] };
         let entries = match self {
             Plan::Auto if is_race && has_grammar => {
                 vec![ENUMERATIVE, ICE_AND_HORN, UNREALISABLE, SYMBOLIC, HORN]
             }
             Plan::Auto if is_race => vec![ICE_AND_HORN, HORN],
-            Plan::Auto => general,
+            Plan::Auto => {
+                vec![CIRCUIT, GUIDED, third, fourth, UNREALISABLE, STOCHASTIC, SYMBOLIC, REFUTATION]
+            }
             Plan::Guided => vec![GUIDED, TEMPLATE, REFUTATION],
             Plan::BlackBox => vec![BLACK_BOX],
             Plan::Enumerative => vec![ENUMERATIVE],

@@ -52,22 +52,21 @@ impl Region {
             self.opaque.run(values(&point[..self.arity], &self.sorts).chain([value(cut, self.output_sort)]));
             opaque.push(self.opaque.outputs().map(|truth| *truth == Value::Bool(true)).collect_vec());
         }
-        let (cells, mut intervals) = (2 * cuts.len() + 1, Vec::new());
+        let (cells, mut runs) = (2 * cuts.len() + 1, Vec::<[usize; 2]>::new());
         for first in (0..cells).step_by(64) {
             let right = self.right_cells(point, first, &ranks, &opaque);
             let tried = (first..cells.min(first + 64)).filter(|cell| opaque.is_empty() || cell % 2 == 1);
-            intervals.extend(
-                tried
-                    .filter(|cell| right >> (cell - first) & 1 == 1)
-                    .filter_map(|cell| self.cell(&cuts, cell)),
-            );
-        }
-        let is_integer = self.output_sort != Sort::Real;
-        let joined = intervals.into_iter().coalesce(|low, high| match (&low.1, &high.0) {
-            (Included(end), Included(start)) if is_integer && (start - end).is_one() => Ok((low.0, high.1)),
-            (Included(end), Excluded(start)) | (Excluded(end), Included(start)) if end == start => {
-                Ok((low.0, high.1))
+            for cell in tried.filter(|cell| right >> (cell - first) & 1 == 1) {
+                match runs.last_mut() {
+                    Some([_, last]) if *last + 1 == cell => *last = cell,
+                    _ => runs.push([cell, cell]),
+                }
             }
+        }
+        let intervals = runs.into_iter().filter_map(|run| self.span(&cuts, run));
+        let is_integer = self.output_sort != Sort::Real;
+        let joined = intervals.coalesce(|low, high| match (&low.1, &high.0) {
+            (Included(end), Included(start)) if is_integer && (start - end).is_one() => Ok((low.0, high.1)),
             _ => Err((low, high)),
         });
         Solved { outputs: Outputs(joined.collect()), roots }
@@ -97,17 +96,15 @@ impl Region {
         bits[bits.len() - 1]
     }
 
-    /// The outputs in a cell, unless it is a gap that holds no integer.
-    fn cell(&self, cuts: &[&Number], cell: usize) -> Option<Interval> {
-        if cell % 2 == 1 {
-            return Some((Included(cuts[cell / 2].clone()), Included(cuts[cell / 2].clone())));
-        }
-        let end = |cut: Option<&&Number>, inward: i64| match cut {
+    /// The outputs in a run of cells, unless it is a gap that holds no integer.
+    fn span(&self, cuts: &[&Number], [first, last]: [usize; 2]) -> Option<Interval> {
+        let end = |cell: usize, cut: usize, inward: i64| match cuts.get(cut) {
+            Some(&cut) if cell % 2 == 1 => Included(cut.clone()),
             Some(&cut) if self.output_sort == Sort::Real => Excluded(cut.clone()),
             Some(&cut) => Included(cut + Number::from(inward)),
             None => Unbounded,
         };
-        match (end(cuts.get((cell / 2).wrapping_sub(1)), 1), end(cuts.get(cell / 2), -1)) {
+        match (end(first, first.div_ceil(2).wrapping_sub(1), 1), end(last, last / 2, -1)) {
             (Included(low), Included(high)) if low > high => None,
             interval => Some(interval),
         }
