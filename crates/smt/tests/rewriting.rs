@@ -74,8 +74,16 @@ fn simplifying_keeps_the_meaning() {
 
 #[test]
 fn eliminating_a_quantifier_keeps_the_meaning() {
-    let (mut random, smt) = (Generator::new(&[Sort::Real]), Smt::new(Context::new()));
-    for quantifier in [Op::Forall, Op::Exists].into_iter().cycle().take(60) {
+    for (numbers, quantifier) in
+        [(&[Sort::Real], Op::Forall), (&[Sort::Real], Op::Exists), (&[Sort::Int], Op::Exists)]
+    {
+        eliminate_many(Generator::new(numbers), quantifier);
+    }
+}
+
+fn eliminate_many(mut random: Generator, quantifier: Op) {
+    let smt = Smt::new(Context::new());
+    for _ in 0..25 {
         let (body, bound) = (random.term(Sort::Bool, 3), random.pool.twin(random.variables[0]));
         let body = random.pool.substitute(body, [(random.variables[0], bound)]);
         let formula = random.pool.quantify(quantifier, &[bound], body);

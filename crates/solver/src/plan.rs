@@ -73,7 +73,7 @@ impl Plan {
             }
             Plan::Auto if is_race => vec![ICE_AND_HORN, HORN],
             Plan::Auto => {
-                vec![CIRCUIT, GUIDED, third, fourth, UNREALISABLE, STOCHASTIC, SYMBOLIC, REFUTATION]
+                vec![CIRCUIT, GUIDED, third, fourth, UNREALISABLE, REFUTATION, STOCHASTIC, SYMBOLIC]
             }
             Plan::Guided => vec![GUIDED, TEMPLATE, REFUTATION],
             Plan::BlackBox => vec![BLACK_BOX],

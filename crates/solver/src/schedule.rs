@@ -126,7 +126,7 @@ impl Turn {
             Step::Searching => return Ok(None),
             Step::GaveUp(reason) => return Err(reason),
             Step::Witness(witness) => return Ok(verify::infeasible(work, &witness, self.proof_limit)),
-            Step::Candidate(bodies) => bodies,
+            Step::Candidate(bodies) => work.tidy(bodies),
         };
         match verifier.solution(work, &bodies, self.proof_limit) {
             Verdict::Proved(answer) => return Ok(Some(answer)),

@@ -82,6 +82,16 @@ impl Workspace {
         self.native_work + self.smt.get().map_or(0, Smt::work)
     }
 
+    /// `bodies`, with those that no grammar binds in normal form, unless that is longer.
+    pub fn tidy(&mut self, mut bodies: Vec<Term>) -> Vec<Term> {
+        let Problem { pool, unknowns, .. } = &mut self.problem;
+        for (body, _) in bodies.iter_mut().zip(unknowns).filter(|(_, unknown)| unknown.grammar.is_none()) {
+            let simple = pool.simplify(*body);
+            *body = pool.shorter(simple, *body);
+        }
+        bodies
+    }
+
     /// Each unknown's body as its grammar spells it, or the reason why one has no spelling.
     pub fn spell(&mut self, bodies: &[Term]) -> Result<Vec<Term>, String> {
         let _timer = self.stats.time(Phase::Spell);

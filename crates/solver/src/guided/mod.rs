@@ -109,10 +109,12 @@ impl Lesson for GuidedLesson {
         let is_fresh = self.suspected.insert(inputs.to_vec());
         let Some((sample, leaves)) = oracle.sample(work, inputs) else { return oracle.impossible.is_some() };
         if let Some(cases) = &mut self.cases {
-            let is_covered = cases.iter().any(|leaf| sample.outputs.contains(&leaf.at(&sample.point)));
+            let is_covered = cases
+                .iter()
+                .any(|leaf| sample.outputs.contains(&self.learner.space().output(leaf, &sample.point)));
             return !is_covered && leaves.into_iter().next().is_some_and(|leaf| cases.insert(leaf));
         }
-        let is_news = is_fresh && !sample.outputs.contains(&self.hypothesis.at(&sample.point));
+        let is_news = is_fresh && !self.learner.space().accepts(&self.hypothesis, &sample);
         if is_news {
             let samples = self.teacher.around(work, oracle, &self.hypothesis, inputs);
             self.teach(work, samples);

@@ -102,13 +102,14 @@ impl GuidedTeacher {
         hypothesis: Option<&Hypothesis>,
     ) -> Vec<Sample> {
         let _timer = work.stats.time(Phase::Teach);
+        let space = oracle.space(oracle.region.coordinates.len());
         let (given, mut next, mut samples) = (probes.len(), 0, Vec::new());
         while next < probes.len() && oracle.impossible.is_none() && !work.budget.is_spent() {
             let inputs = std::mem::take(&mut probes[next]);
             next += 1;
             let found = (!self.tried.contains(&inputs)).then(|| oracle.sample(work, &inputs)).flatten();
             let Some((sample, leaves)) = found else { continue };
-            let is_wrong = hypothesis.is_some_and(|guess| !sample.outputs.contains(&guess.at(&sample.point)));
+            let is_wrong = hypothesis.is_some_and(|guess| !space.accepts(guess, &sample));
             if is_wrong {
                 self.frontier.push(sample.point.clone());
             }

@@ -1,11 +1,10 @@
 //! Tells which outputs are right at a point. Every teacher is built on it.
 
-use std::ops::Bound::{self, Excluded, Included, Unbounded};
+use std::ops::Bound::{Included, Unbounded};
 
-use alchemist_learner::{Interval, Outputs, Plane, Sample, Space};
+use alchemist_learner::{Outputs, Plane, Sample, Space};
 use alchemist_smt::{Engine, Outcome};
 use alchemist_term::{Number, Op, Sort};
-use itertools::Itertools;
 
 use super::relation::{Z3_WORK, coordinate};
 use super::{Region, Relation};
@@ -52,7 +51,7 @@ impl Oracle {
         for &formula in self.relation.pinned.get(inputs).into_iter().flatten() {
             let mut example = Region::new(&mut work.problem.pool, &[], self.relation.output, formula);
             let features = example.point(&[]);
-            outputs = intersection(&outputs, &example.solve(&features).outputs);
+            outputs = outputs.intersection(&example.solve(&features).outputs).unwrap_or(Outputs(Vec::new()));
         }
         if outputs.0.is_empty() {
             outputs = self.ask_z3(work, inputs)?;
@@ -86,27 +85,4 @@ impl Oracle {
         }
         None
     }
-}
-
-fn intersection(left: &Outputs, right: &Outputs) -> Outputs {
-    let tighter = |a: &Bound<Number>, b: &Bound<Number>, lower: bool| match (a, b) {
-        (Unbounded, other) | (other, Unbounded) => other.clone(),
-        (Included(x) | Excluded(x), Included(y) | Excluded(y)) if x != y => {
-            if (x > y) == lower { a } else { b }.clone()
-        }
-        (Excluded(_), _) => a.clone(),
-        _ => b.clone(),
-    };
-    let is_inhabited = |interval: &Interval| match interval {
-        (Included(low), Included(high)) => low <= high,
-        (Included(low) | Excluded(low), Included(high) | Excluded(high)) => low < high,
-        _ => true,
-    };
-    let pairs = left.0.iter().cartesian_product(&right.0);
-    Outputs(
-        pairs
-            .map(|(a, b)| (tighter(&a.0, &b.0, true), tighter(&a.1, &b.1, false)))
-            .filter(is_inhabited)
-            .collect(),
-    )
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::enumerative::cells::{Cell, Cells};
 use crate::enumerative::kernel::Lane;
-use crate::enumerative::rules::Rules;
+use crate::enumerative::rules::{Rules, START};
 use crate::enumerative::tree::{Inputs, Tree};
 
 type Children = SmallVec<[Rc<Node>; 3]>;
@@ -28,11 +28,13 @@ pub(super) struct Walk {
     pub inputs: Inputs,
     /// The least height of a derivation that starts with each rule.
     heights: Vec<usize>,
+    pub derivations: f64,
 }
 
 impl Walk {
     pub fn new(rules: Rules, inputs: Inputs) -> Walk {
-        let mut walk = Walk { heights: vec![usize::MAX; rules.rules.len()], rules, inputs };
+        let mut walk = Walk { heights: vec![usize::MAX; rules.rules.len()], rules, inputs, derivations: 0.0 };
+        walk.derivations = walk.count();
         for _ in 0..=walk.rules.symbols.len() {
             let height = |holes: &[usize]| {
                 holes.iter().map(|&hole| walk.height(hole).saturating_add(1)).max().unwrap_or(0)
@@ -40,6 +42,21 @@ impl Walk {
             walk.heights = walk.rules.rules.iter().map(|rule| height(&rule.holes)).collect();
         }
         walk
+    }
+
+    /// About how many derivations there are; infinity if they have no end.
+    fn count(&self) -> f64 {
+        let deeper = |counts: &Vec<f64>| {
+            let of_rule = |holes: &[usize]| holes.iter().map(|&hole| counts[hole]).product::<f64>();
+            let of_symbol = |symbol| self.rules.of(symbol).map(|(_, rule)| of_rule(&rule.holes)).sum();
+            Some((0..counts.len()).map(of_symbol).collect_vec())
+        };
+        let depths = std::iter::successors(Some(vec![0.0; self.rules.symbols.len()]), deeper)
+            .take(self.rules.symbols.len() + 2);
+        depths
+            .tuple_windows()
+            .find(|(last, next)| last == next)
+            .map_or(f64::INFINITY, |(counts, _)| counts[START])
     }
 
     fn height(&self, symbol: usize) -> usize {

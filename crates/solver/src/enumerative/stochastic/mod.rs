@@ -199,6 +199,11 @@ impl Strategy for Metropolis {
         if self.is_blind || self.walks.is_empty() || !work.budget.reserve(growth) {
             return Step::GaveUp("the walk cannot see its faults, or reached the memory limit".to_owned());
         }
+        if self.moves as f64
+            > FIRST_MOVES as f64 * self.walks.iter().map(|walk| walk.derivations).product::<f64>()
+        {
+            return Step::GaveUp("walked a finite grammar in vain".to_owned());
+        }
         let mut is_right = false;
         while !is_right && self.cells.work < before + STEP {
             if self.moves_left == 0 {
