@@ -224,7 +224,7 @@ impl<'a> Deducer<'a> {
     /// The constant that meets `goal`, if `symbol` has all constants.
     fn constant(&self, symbol: usize, goal: &Goal) -> Option<Tree> {
         let symbol = Some(&self.rules.symbols[symbol]).filter(|symbol| symbol.any_constant)?;
-        let cell = goal.values.iter().fold(0, |bits, value| bits | value);
+        let cell = goal.rows().map(|(_, value)| value).reduce(|bits, value| bits | value)?;
         let is_value = word_width(symbol.sort).is_some() || are_plain(&[cell]);
         // Any one row has its constant, so a text is believed only when terms have had their chance.
         let is_likely =
