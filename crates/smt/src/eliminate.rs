@@ -62,6 +62,12 @@ impl Smt {
     }
 
     fn project(&self, pool: &mut Pool, bound: &[Term], formula: Term, end: u64) -> Option<Term> {
+        // Projection would go through the remainders of a large coefficient one by one.
+        if let Some(shadow) =
+            bound.iter().try_fold(formula, |formula, &variable| pool.shadow(variable, formula))
+        {
+            return Some(shadow);
+        }
         let mut solver = self.solver(Engine::Incremental);
         solver.limit(end.checked_sub(self.work())?);
         solver.assert(pool, formula);

@@ -1,7 +1,7 @@
 //! Z3 proves that simplifying a random formula, or eliminating its quantifier, keeps its meaning.
 
 use alchemist_smt::{Context, Engine, Outcome, Smt};
-use alchemist_term::{Number, Op, Pool, Sort, Term};
+use alchemist_term::{Comparison, Linear, Number, Op, Pool, Relation, Sort, Term};
 use fastrand::Rng;
 
 struct Generator {
@@ -79,6 +79,28 @@ fn eliminating_a_quantifier_keeps_the_meaning() {
     {
         eliminate_many(Generator::new(numbers), quantifier);
     }
+}
+
+#[test]
+fn a_shadow_is_exact() {
+    let (mut random, smt, mut exact) = (Generator::new(&[Sort::Int]), Smt::new(Context::new()), 0);
+    let (bound, free) = (random.pool.twin(random.variables[0]), random.variables[1]);
+    for _ in 0..150 {
+        let bounds = [1, -1].map(|sign| {
+            let terms = [(bound, sign * random.rng.i64(1..=3)), (free, sign * random.rng.i64(1..=2))];
+            let form = Linear::new(
+                terms.map(|(variable, factor)| (variable, factor.into())),
+                random.rng.i64(-4..=2).into(),
+            );
+            random.pool.atom(&Comparison { form, relation: Relation::Le })
+        });
+        let body = random.pool.and(bounds);
+        let Some(shadow) = random.pool.shadow(bound, body) else { continue };
+        let formula = random.pool.quantify(Op::Exists, &[bound], body);
+        random.assert_equivalent(&smt, Engine::Automatic, formula, shadow);
+        exact += 1;
+    }
+    assert!(exact > 50, "{exact}");
 }
 
 fn eliminate_many(mut random: Generator, quantifier: Op) {

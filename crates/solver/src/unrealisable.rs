@@ -43,7 +43,7 @@ pub(crate) fn start(work: &mut Workspace) -> Result<Box<dyn Strategy>, String> {
             let moduli = MODULI
                 .into_iter()
                 .chain(common)
-                .filter(|_| is_integer && group.len() <= MOST_POINTS / 2)
+                .filter(|_| is_integer && group.len() <= MOST_POINTS)
                 .map(Some);
             claims.extend(moduli.chain([None]).map(|modulus| Witness {
                 instances: group.iter().flat_map(|part| part.instances.clone()).collect(),

@@ -87,6 +87,7 @@ impl Workspace {
         let Problem { pool, unknowns, .. } = &mut self.problem;
         for (body, _) in bodies.iter_mut().zip(unknowns).filter(|(_, unknown)| unknown.grammar.is_none()) {
             let simple = pool.simplify(*body);
+            let simple = pool.with_remainders(simple);
             *body = pool.shorter(simple, *body);
         }
         bodies

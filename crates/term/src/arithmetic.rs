@@ -176,6 +176,30 @@ impl Pool {
         self.app(op, &sides)
     }
 
+    /// `root` with `x - k * (div x k)` written as `(mod x k)` wherever that is shorter.
+    pub fn with_remainders(&mut self, root: Term) -> Term {
+        self.rewrite(root, |pool, term, args| {
+            let term = pool.with_args(term, args);
+            let form =
+                if pool.sort(term) == Sort::Int && args.len() > 1 { pool.linear(term) } else { return term };
+            let mut best = term;
+            for &(quotient, ref factor) in form.terms() {
+                if let (Op::Div, &[dividend, divisor]) = (pool.op(quotient), pool.args(quotient))
+                    && let Some(times) =
+                        pool.linear(divisor).as_constant().filter(|k| k.is_positive()).map(|k| factor / k)
+                    && times.is_integer()
+                {
+                    let remainder = Linear::variable(pool.app(Op::Mod, &[dividend, divisor]));
+                    let rest = form.plus_multiple(&-factor, &Linear::variable(quotient));
+                    let other = pool
+                        .sum(&rest.plus_multiple(&times, &(&pool.linear(dividend) - &remainder)), Sort::Int);
+                    best = pool.shorter(best, other);
+                }
+            }
+            best
+        })
+    }
+
     /// The number of `sort` that is 1 where `formula` holds, and else 0.
     pub fn indicator(&mut self, formula: Term, sort: Sort) -> Term {
         let parts = [formula, self.number(Number::ONE, sort), self.number(Number::ZERO, sort)];

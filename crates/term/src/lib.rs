@@ -28,6 +28,7 @@ mod op;
 mod pool;
 mod print;
 mod program;
+mod shadow;
 mod signature;
 mod simplify;
 mod sort;

@@ -26,11 +26,18 @@ pub(crate) fn default_grammar(work: &mut Workspace, position: usize) -> Grammar 
         |&term: &Term| (pool.op(term), pool.args(term).iter().map(|&arg| pool.sort(arg)).collect_vec());
     let used =
         pool.subterms(&[work.spec.formula]).iter().map(shape).filter(|(op, _)| is_rare(*op)).collect_vec();
+    // In a linear logic a quotient is seldom wanted unless the specification has one.
+    let quotients = [(Op::Div, Sort::Int), (Op::Mod, Sort::Int), (Op::Divide, Sort::Real)].into_iter();
+    let quotients = quotients
+        .filter(|_| !logic.linear && !crate::grammar::is_linear(pool, work.spec.formula))
+        .map(|(op, sort)| (op, vec![sort; 2]))
+        .collect_vec();
     let shapes = sorts
         .iter()
         .flat_map(|&sort| operators(pool, sort))
         .chain(resizings(&sorts))
         .chain(used)
+        .chain(quotients)
         .unique()
         .collect_vec();
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use alchemist_parser::Grammar;
-use alchemist_term::{Pool, Term};
+use alchemist_term::{Op, Pool, Term};
 use rustc_hash::FxHashMap;
 
 use super::derive::{derives, is_constant};
@@ -43,7 +43,9 @@ impl Speller {
         };
         let rules: Vec<Rc<[Rule]>> = grammar.symbols.iter().map(compile).collect();
         let terminals = rules.iter().flat_map(|rules| rules.iter()).filter(|rule| rule.holes.is_empty());
-        let splitter = Splitter::new(pool, terminals.map(|rule| rule.meaning));
+        let has_product =
+            rules.iter().flat_map(|rules| rules.iter()).any(|rule| pool.op(rule.meaning) == Op::Mul);
+        let splitter = Splitter::new(pool, terminals.map(|rule| rule.meaning), has_product);
         Speller { grammar: grammar.clone(), rules, splitter, known: FxHashMap::default(), goals_left: 0 }
     }
 

@@ -11,11 +11,13 @@ pub(super) struct Splitter {
     coins: Vec<Number>,
     /// Some of its variables, as `x - x` is 0 and `x <= x` is true.
     variables: Vec<Term>,
+    /// Whether it can multiply, and so build a constant by Horner's rule.
+    has_product: bool,
     sizes: FxHashMap<Term, usize>,
 }
 
 impl Splitter {
-    pub fn new(pool: &Pool, terminals: impl Iterator<Item = Term>) -> Splitter {
+    pub fn new(pool: &Pool, terminals: impl Iterator<Item = Term>, has_product: bool) -> Splitter {
         let (constants, others): (Vec<Term>, Vec<Term>) =
             terminals.partition(|&term| pool.value(term).is_some());
         let numbers = constants.into_iter().filter_map(|term| pool.value(term)?.as_number().cloned());
@@ -26,7 +28,7 @@ impl Splitter {
             .dedup()
             .collect();
         let variables = others.into_iter().unique_by(|&term| pool.sort(term)).collect();
-        Splitter { coins, variables, sizes: FxHashMap::default() }
+        Splitter { coins, variables, has_product, sizes: FxHashMap::default() }
     }
 
     /// [`Pool::size`], remembered.
@@ -56,7 +58,12 @@ impl Splitter {
                 pairs.into_iter().flat_map(&mut nest).take(16).collect()
             }
             (Op::Add | Op::Sub | Op::Mul | Op::Divide | Op::ToReal | Op::Coerce, 1 | 2) => {
-                written(pool, sort, self.operands(pool, &pool.linear(goal), op, like.len(), sort))
+                let forms = [pool.linear(goal)].into_iter().chain(by_quotient(pool, goal));
+                written(
+                    pool,
+                    sort,
+                    forms.flat_map(|form| self.operands(pool, &form, op, like.len(), sort)).collect(),
+                )
             }
             (Op::Le | Op::Lt | Op::Ge | Op::Gt | Op::Eq, 2) if sort.is_numeric() => {
                 written(pool, sort, self.sides(pool, goal, op, sort))
@@ -93,7 +100,7 @@ impl Splitter {
             self.variables.iter().find(|&&variable| pool.sort(variable) == sort).map(|&x| Form::variable(x));
         let if_zero = variable.filter(|_| form.as_constant().is_some_and(Number::is_zero));
         let common = form.content().gcd(&form.constant);
-        let factors = [common.clone(), -common, Number::ONE, -Number::ONE]
+        let factors = [common.clone(), -common, Number::ONE, -Number::ONE, Number::from(2)]
             .into_iter()
             .chain(self.coins.iter().cloned());
         let factors = factors.filter(|factor| !factor.is_zero());
@@ -142,7 +149,12 @@ impl Splitter {
                     nearest.filter(|&coin| (&form.constant - coin).abs() < form.constant.abs()).cloned();
                 // Halving in whole coins keeps the number of goals logarithmic.
                 let halved = self.coins.last().map(|largest| half(&(&form.constant / largest)) * largest);
-                parts.extend(nearest.chain(halved).map(Form::constant));
+                let bases = [Number::from(2)]
+                    .into_iter()
+                    .chain(self.coins.last().cloned())
+                    .filter(|_| self.has_product);
+                let digits = bases.filter_map(|base| form.constant.rem_euclid(&base));
+                parts.extend(nearest.chain(halved).chain(digits).map(Form::constant));
             }
             [(variable, factor)] if form.constant.is_zero() => {
                 parts.push(monomial(&(*variable, half(factor))))
@@ -197,6 +209,14 @@ impl Splitter {
         }
         pairs
     }
+}
+
+/// `(mod x k)` as `x - k * (div x k)`.
+fn by_quotient(pool: &mut Pool, goal: Term) -> Option<Form> {
+    let (Op::Mod, &[dividend, divisor]) = (pool.op(goal), pool.args(goal)) else { return None };
+    let factor = -pool.linear(divisor).as_constant().filter(|divisor| !divisor.is_zero())?;
+    let quotient = Form::variable(pool.app(Op::Div, &[dividend, divisor]));
+    Some(pool.linear(dividend).plus_multiple(&factor, &quotient))
 }
 
 /// Those lists of forms that `sort` can hold exactly, as terms.

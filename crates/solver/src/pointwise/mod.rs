@@ -79,7 +79,10 @@ impl Pointwise {
             }
         };
         if let Some(inputs) = current.oracle.impossible.take() {
-            self.end = Some("an input seems to admit no output, but that could not be proved".to_owned());
+            self.end = Some(
+                "an input admits no output, given the bodies that were chosen for earlier functions"
+                    .to_owned(),
+            );
             let witness = current.oracle.relation.witness(work, &inputs);
             return Ok(Step::Witness(self.remainder.complete(witness)));
         }
@@ -107,8 +110,9 @@ impl Strategy for Pointwise {
             return Step::GaveUp(reason);
         }
         if let Some(valuation) = self.stuck_at.take() {
-            self.end =
-                Some("the constraints tie several calls together in a way that was not solved".to_owned());
+            self.end = Some(
+                "single points do not explain a counterexample, as when calls are tied together".to_owned(),
+            );
             return Step::Witness(self.remainder.complete(refute::witness(work, &[valuation])));
         }
         self.advance(work).unwrap_or_else(Step::GaveUp)

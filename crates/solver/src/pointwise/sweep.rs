@@ -1,12 +1,13 @@
 //! Asks Z3 about a body one leaf at a time. Each question is far easier than the whole, and a round
 //! brings a counterexample for every leaf that has one.
 
-use alchemist_smt::{Engine, Outcome, Solver};
+use alchemist_smt::{Outcome, Solver};
 use alchemist_term::{Number, Op, Pool, Term};
 use rustc_hash::FxHashSet;
 
 use super::relation::{Relation, Z3_WORK, coordinates};
 use crate::stats::Phase;
+use crate::verify::engine_for;
 use crate::workspace::Workspace;
 
 #[derive(Default)]
@@ -20,7 +21,9 @@ impl Sweep {
     /// Inputs at which `body` breaks the relation's formula.
     pub fn faults(&mut self, work: &mut Workspace, relation: &Relation, body: Term) -> Vec<Vec<Number>> {
         let _timer = work.stats.time(Phase::Teach);
-        let solver = self.solver.get_or_insert_with(|| work.smt().solver(Engine::Linear));
+        let solver = self
+            .solver
+            .get_or_insert_with(|| work.smt().solver(engine_for(&work.problem.pool, relation.formula)));
         solver.limit(Z3_WORK);
         let pool = &mut work.problem.pool;
         let always = pool.bool(true);
