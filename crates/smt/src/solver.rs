@@ -6,6 +6,8 @@ use z3_sys::{Z3_L_FALSE, Z3_L_TRUE, Z3_ast, Z3_model, Z3_solver};
 use crate::Smt;
 use crate::context::text;
 
+const MOST_REWRITES: u32 = 20_000;
+
 /// Which of Z3's procedures decides.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
@@ -40,6 +42,25 @@ pub struct Solver {
 }
 
 impl Smt {
+    /// Whether rewriting alone makes `formula` false. That takes a tenth of starting a solver.
+    pub fn rewrites_to_false(&self, pool: &Pool, formula: Term) -> bool {
+        let c = self.raw();
+        let rewrite = |params| {
+            z3!(Z3_params_inc_ref(c, params));
+            for name in ["arith_lhs", "sort_sums"] {
+                z3!(Z3_params_set_bool(c, params, self.symbol(name)?, true));
+            }
+            z3!(Z3_params_set_uint(c, params, self.symbol("max_steps")?, MOST_REWRITES));
+            let rewritten =
+                self.write(pool, formula).and_then(|formula| z3!(Z3_simplify_ex(c, formula, params)));
+            z3!(Z3_params_dec_ref(c, params));
+            rewritten
+        };
+        z3!(Z3_mk_params(c))
+            .and_then(rewrite)
+            .is_some_and(|result| z3!(Z3_get_bool_value(c, result)) == Z3_L_FALSE)
+    }
+
     /// A solver with no assertions and no limit.
     pub fn solver(&self, engine: Engine) -> Solver {
         let c = self.raw();

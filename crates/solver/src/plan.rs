@@ -66,7 +66,8 @@ impl Plan {
             self == Plan::Auto && horn::System::new(work).is_some_and(|system| system.has_induction());
         let has_grammar = work.problem.unknowns.iter().any(|unknown| unknown.grammar.is_some());
         // A template's answer seldom fits a grammar, but without one it is the quicker way to tied calls.
-        let [third, fourth] = if has_grammar { [ENUMERATIVE, TEMPLATE] } else { [TEMPLATE, ENUMERATIVE] };
+        let [third, fourth] =
+            if has_grammar { [ENUMERATIVE, TEMPLATE] } else { [TEMPLATE, Entry { price: 4, ..ENUMERATIVE }] };
         let entries = match self {
             Plan::Auto if is_race && has_grammar => {
                 vec![ENUMERATIVE, ICE_AND_HORN, UNREALISABLE, SYMBOLIC, HORN]

@@ -90,8 +90,8 @@ pub(crate) fn run(work: &mut Workspace, queue: &Queue, shares: bool) -> Option<A
         match turn.take(work, &mut verifier) {
             Ok(Some(answer)) => {
                 log::info!("answered by {}", turn.entry.name);
-                // Freeing what the strategies hold can take longer than finding the answer did.
-                work.leftovers.extend(turns.into_iter().filter_map(|turn| turn.strategy));
+                // Freeing what the strategies and Z3 hold can take longer than finding the answer did.
+                work.leftovers = Some(Box::new((turns, verifier)));
                 return Some(answer);
             }
             Ok(None) => {

@@ -1,5 +1,6 @@
 //! What the strategies on one thread share.
 
+use std::any::Any;
 use std::cell::OnceCell;
 use std::sync::mpsc::Receiver;
 
@@ -13,7 +14,6 @@ use crate::budget::Budget;
 use crate::grammar::Speller;
 use crate::spec::{Spec, Valuation};
 use crate::stats::Phase;
-use crate::strategy::Strategy;
 
 /// Work, counted rather than timed so that a run can be repeated. One unit is one of Z3's, which
 /// is about a tenth of a microsecond.
@@ -30,8 +30,8 @@ pub(crate) struct Workspace {
     /// Whether several strategies take turns on this thread.
     pub is_shared: bool,
     pub stats: Stats,
-    /// Strategies that are done with, to be dropped after the answer has gone out.
-    pub leftovers: Vec<Box<dyn Strategy>>,
+    /// What is done with, to be dropped after the answer has gone out.
+    pub leftovers: Option<Box<dyn Any>>,
     smt: OnceCell<Smt>,
     supplied: Receiver<Context>,
     spellers: FxHashMap<usize, Speller>,
@@ -55,7 +55,7 @@ impl Workspace {
             budget,
             stats,
             is_shared: false,
-            leftovers: Vec::new(),
+            leftovers: None,
             smt: OnceCell::new(),
             supplied,
             spellers: FxHashMap::default(),

@@ -118,6 +118,10 @@ impl Verifier {
 
     fn check(&mut self, work: &Workspace, formula: Term, limit: Fuel) -> Outcome {
         let (pool, smt) = (&work.problem.pool, work.smt());
+        // A definition that was read off often needs no solver at all.
+        if self.linear.is_none() && self.incremental.is_none() && smt.rewrites_to_false(pool, formula) {
+            return Outcome::Unsat;
+        }
         let engine = engine_for(pool, formula);
         let (slot, quick_limit) = if engine == Engine::Linear {
             (&mut self.linear, limit)
