@@ -24,10 +24,10 @@ fn run(arguments: &[&str]) -> (i32, String, String) {
 #[test]
 fn the_manual_shows_what_is_printed() {
     let manual = std::fs::read_to_string(in_repository("docs/tables.md")).unwrap();
-    let sessions: Vec<&str> = manual.split("```console\n$ sygus-alchemist ").skip(1).collect();
-    assert!(sessions.len() >= 3);
-    for session in sessions {
-        let (command, shown) = session.split_once("```").unwrap().0.split_once('\n').unwrap();
+    let examples: Vec<&str> = manual.split("```console\n$ sygus-alchemist ").skip(1).collect();
+    assert!(examples.len() >= 3);
+    for example in examples {
+        let (command, shown) = example.split_once("```").unwrap().0.split_once('\n').unwrap();
         assert_eq!(run(&command.split(' ').collect::<Vec<_>>()), (0, shown.to_owned(), String::new()));
     }
 }

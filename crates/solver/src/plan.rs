@@ -1,8 +1,13 @@
 //! Which strategies run on a problem, likeliest first.
 
+use std::time::Duration;
+
 use crate::strategy::Start;
 use crate::workspace::Workspace;
 use crate::{black_box, circuit, enumerative, guided, horn, refute, sketch, unrealisable};
+
+/// How long the first thread usually runs alone, so that an easy problem pays nothing for the others.
+pub(crate) const HEAD_START: Duration = Duration::from_millis(15);
 
 /// A choice of strategies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -42,8 +47,8 @@ const fn entry(name: &'static str, start: Start, price: u64) -> Entry {
 /// The strategies for one problem.
 pub(crate) struct Lineup {
     pub entries: Vec<Entry>,
-    /// Whether the second is as likely to answer as the first, and so should not wait for it.
-    pub is_race: bool,
+    /// How long the first runs alone.
+    pub head_start: Duration,
 }
 
 const GUIDED: Entry = entry("guided", guided::start, 1);
@@ -84,6 +89,15 @@ impl Plan {
             Plan::Horn => vec![HORN],
             Plan::Ice => vec![ICE],
         };
-        Lineup { entries, is_race }
+        // With one call and no grammar the first seldom needs help, and a second thread slows it down.
+        let is_plain = !has_grammar && work.spec.calls(&work.problem.pool, work.spec.formula).len() == 1;
+        let head_start = if is_race {
+            Duration::ZERO
+        } else if is_plain {
+            20 * HEAD_START
+        } else {
+            HEAD_START
+        };
+        Lineup { entries, head_start }
     }
 }

@@ -11,6 +11,7 @@ use alchemist_parser::Problem;
 use alchemist_smt::Context;
 
 use crate::budget::Budget;
+use crate::plan::HEAD_START;
 use crate::schedule::Queue;
 use crate::workspace::Workspace;
 use crate::{Answer, Plan, Stats, schedule};
@@ -18,8 +19,6 @@ use crate::{Answer, Plan, Stats, schedule};
 /// Room for recursion over terms at the parser's limit of nesting. Untouched pages cost nothing.
 const STACK_BYTES: usize = 512 << 20;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
-/// How long the first thread runs alone, so that an easy problem pays nothing for the others.
-const HEAD_START: Duration = Duration::from_millis(15);
 
 /// How to solve.
 #[derive(Debug, Clone)]
@@ -69,8 +68,8 @@ impl fmt::Display for Response {
 /// What a thread of the search tells the one that waits for it.
 enum Report {
     Answer(Answer),
-    /// The other threads should start now.
-    Race,
+    /// When the other threads should start, if not at the usual time.
+    HeadStart(Duration),
 }
 
 /// Solves problems, one after another. A response does not wait for the threads behind it to tidy
@@ -114,22 +113,21 @@ impl Solver {
         // On an easy problem, making Z3's context takes longer than finding the answer.
         let _ = needs_z3.then(|| supply.send(Context::new()));
         drop(supply);
+        let mut head_start = HEAD_START;
         loop {
-            let pause = if spare.is_some() {
-                HEAD_START.saturating_sub(started.elapsed())
-            } else {
-                PROGRESS_INTERVAL
-            };
+            let wait =
+                if spare.is_some() { head_start.saturating_sub(started.elapsed()) } else { Duration::MAX };
+            let pause = wait.min(PROGRESS_INTERVAL);
             match answers.recv_timeout(self.time_left()?.min(pause)) {
                 Ok(Report::Answer(answer)) => return Ok(answer),
-                Ok(Report::Race) => {}
+                Ok(Report::HeadStart(wanted)) => head_start = wanted,
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(queue.reason().unwrap_or("an internal error".into()));
                 }
                 Err(RecvTimeoutError::Timeout) => progress(&self.stats),
             }
             self.budget.enforce_memory();
-            if let Some((problem, report)) = spare.take() {
+            if let Some((problem, report)) = spare.take_if(|_| started.elapsed() >= head_start) {
                 let cores =
                     self.options.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
                 // Even one core gets a second thread: the first does not share itself.
@@ -161,7 +159,8 @@ impl Solver {
         let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             let mut work = Workspace::new(problem, seed, budget, stats, supplied);
             // Nobody listens after the first answer or the deadline.
-            let _ = queue.lineup(&mut work).is_race.then(|| report.send(Report::Race));
+            let head_start = queue.lineup(&mut work).head_start;
+            let _ = (head_start != HEAD_START).then(|| report.send(Report::HeadStart(head_start)));
             let _ =
                 schedule::run(&mut work, &queue, shares).map(|answer| report.send(Report::Answer(answer)));
             drop(report);

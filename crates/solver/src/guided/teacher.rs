@@ -4,7 +4,7 @@
 use alchemist_learner::{Guard, Hints, Hypothesis, Plane, Sample};
 use alchemist_term::{Number, Relation};
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::pointwise::{Oracle, Region, coordinates};
 use crate::random::Points;
@@ -17,6 +17,10 @@ const MOVED_INPUTS: usize = 3;
 /// How many of a round's counterexamples the next round probes around.
 const FOLLOWED: usize = 8;
 
+const WALK_LENGTH: usize = 6;
+/// The probes on random walks for each guard and leaf of the hypothesis, before and after one has paid.
+const PROBES_A_NODE: [usize; 2] = [6, 32];
+const MOST_PROBE_WORK: usize = 200_000;
 /// Z3's points are often packed so tightly that no integer fits between two inputs.
 const SPREAD: i64 = 8;
 
@@ -29,6 +33,8 @@ pub(super) struct GuidedTeacher {
     crossed: FxHashSet<Plane>,
     /// The inputs of the samples that have been given out.
     tried: FxHashSet<Vec<Number>>,
+    /// Whether a random walk has ever found a fault.
+    walks_pay: bool,
     /// Recent counterexamples.
     frontier: Vec<Vec<Number>>,
 }
@@ -64,7 +70,8 @@ impl GuidedTeacher {
         samples
     }
 
-    /// Samples that `hypothesis` gets wrong, found near the last ones that were.
+    /// Samples that `hypothesis` gets wrong, found near the last ones that were or, failing that,
+    /// on random walks.
     pub fn counterexamples(
         &mut self,
         work: &mut Workspace,
@@ -76,7 +83,13 @@ impl GuidedTeacher {
         let cross =
             |point: &Vec<Number>| crossings(work, oracle, point, hypothesis.leaf(|guard| guard.holds(point)));
         let probes = bases.iter().take(FOLLOWED).flat_map(cross).collect();
-        self.explore(work, oracle, probes, Some(hypothesis))
+        let mut samples = self.explore(work, oracle, probes, Some(hypothesis));
+        if samples.is_empty() && oracle.relation.pinned.is_empty() {
+            let probes = walks(work, oracle, hypothesis, PROBES_A_NODE[usize::from(self.walks_pay)]);
+            samples = self.explore(work, oracle, probes, Some(hypothesis));
+            self.walks_pay |= !samples.is_empty();
+        }
+        samples
     }
 
     /// The sample at `inputs`, which `hypothesis` gets wrong, and what can be reached from it.
@@ -136,6 +149,37 @@ impl GuidedTeacher {
     }
 }
 
+/// Random points, each followed by a few crossings. Those end on edges and corners, where the
+/// thin regions are.
+fn walks(
+    work: &mut Workspace,
+    oracle: &mut Oracle,
+    hypothesis: &Hypothesis,
+    density: usize,
+) -> Vec<Vec<Number>> {
+    let (_timer, relation) = (work.stats.time(Phase::Teach), &oracle.relation);
+    let points = Points::new(&work.problem.pool, &relation.params, &[relation.formula]);
+    let count = (density * hypothesis.size(&|_| 1, &|_| 1)).min(MOST_PROBE_WORK / oracle.region.cost());
+    let (mut probes, mut guards) = (Vec::new(), FxHashMap::default());
+    for _ in 0..count / WALK_LENGTH {
+        let mut next = coordinates(&points.draw(&mut work.rng));
+        for _ in 0..WALK_LENGTH {
+            let Some(inputs) = next else { break };
+            let point = oracle.region.point(&inputs);
+            let leaf = hypothesis.leaf(|guard| guard.holds(&point));
+            let own: &Vec<Guard> = guards.entry(leaf).or_insert_with(|| oracle.region.guards(leaf));
+            // The nearest of a few guards is likelier than any one to bound the region.
+            let near = (0..own.len().min(3))
+                .map(|_| &own[work.rng.usize(..own.len())])
+                .min_by_key(|guard| guard.form.at(&point).abs());
+            next =
+                near.and_then(|guard| crossing(oracle, &point, guard, work.rng.choice(guard.form.terms())?));
+            probes.push(inputs);
+        }
+    }
+    probes
+}
+
 /// `inputs`, farther from the origin.
 fn spread(oracle: &Oracle, inputs: &[Number]) -> Vec<Number> {
     let scale = |(position, input): (usize, &Number)| {
@@ -146,27 +190,35 @@ fn spread(oracle: &Oracle, inputs: &[Number]) -> Vec<Number> {
 
 /// For each guard of `leaf`, the nearest inputs to `point` that change its truth, one input at a time.
 fn crossings(work: &mut Workspace, oracle: &Oracle, point: &[Number], leaf: &Plane) -> Vec<Vec<Number>> {
-    let (arity, mut probes) = (oracle.region.arity, Vec::new());
+    let mut probes = Vec::new();
     for guard in oracle.region.guards(leaf) {
-        let (excess, holds) = (guard.form.at(point), guard.holds(point));
-        let mut movable = guard.form.terms().iter().filter(|(input, _)| *input < arity).collect_vec();
+        let mut movable =
+            guard.form.terms().iter().filter(|(input, _)| *input < oracle.region.arity).collect_vec();
         work.rng.shuffle(&mut movable);
-        for (input, factor) in movable.into_iter().take(MOVED_INPUTS) {
-            let tight = &point[*input] - &excess / factor;
-            // Whole numbers keep the arithmetic fast, for real inputs too.
-            let rising = factor.is_positive() == holds;
-            let is_past = tight.is_integer() && guard.relation.admits(std::cmp::Ordering::Equal) != holds;
-            let moved = match rising {
-                _ if is_past || guard.relation == Relation::Eq && !holds => tight,
-                true => tight.floor() + Number::ONE,
-                false => tight.ceil() - Number::ONE,
-            };
-            if oracle.admits(*input, &moved) {
-                probes.push(point[..arity].to_vec());
-                probes.last_mut().expect("it was just pushed")[*input] = moved;
-            }
-        }
+        probes.extend(
+            movable.into_iter().take(MOVED_INPUTS).filter_map(|term| crossing(oracle, point, &guard, term)),
+        );
     }
     work.charge(oracle.region.cost() + probes.len());
     probes
+}
+
+/// The nearest inputs to `point` where `guard` changes its truth, moving only the input of one of its terms.
+fn crossing(
+    oracle: &Oracle,
+    point: &[Number],
+    guard: &Guard,
+    (input, factor): &(usize, Number),
+) -> Option<Vec<Number>> {
+    let (tight, holds) = (&point[*input] - guard.form.at(point) / factor, guard.holds(point));
+    // Whole numbers keep the arithmetic fast, for real inputs too.
+    let is_past = tight.is_integer() && guard.relation.admits(std::cmp::Ordering::Equal) != holds;
+    let moved = match factor.is_positive() == holds {
+        _ if is_past || guard.relation == Relation::Eq && !holds => tight,
+        true => tight.floor() + Number::ONE,
+        false => tight.ceil() - Number::ONE,
+    };
+    let mut inputs = point[..oracle.region.arity].to_vec();
+    *inputs.get_mut(*input)? = moved;
+    oracle.admits(*input, &inputs[*input]).then_some(inputs)
 }

@@ -49,6 +49,8 @@ pub(crate) struct Pointwise {
     current: Option<Current>,
     /// A counterexample that no lesson can use.
     stuck_at: Option<Valuation>,
+    /// Whether a lesson has been started again with more of the specification.
+    has_unfolded: bool,
     /// Why the search is over, once its witness has been tried.
     end: Option<String>,
 }
@@ -62,7 +64,15 @@ struct Current {
 
 impl Pointwise {
     pub fn new(remainder: Remainder, start_lesson: StartLesson) -> Pointwise {
-        Pointwise { remainder, start_lesson, current: None, stuck_at: None, end: None }
+        Pointwise { remainder, start_lesson, current: None, stuck_at: None, has_unfolded: false, end: None }
+    }
+
+    /// Starts the current lesson again on its unfolded relation, the first time that there is one.
+    fn unfold(&mut self, work: &mut Workspace) -> Option<()> {
+        let current = self.current.take().filter(|_| !std::mem::replace(&mut self.has_unfolded, true))?;
+        let relation = current.oracle.relation.unfolded(work, &self.remainder, self.remainder.open[0])?;
+        self.current = Some(Current::new(work, relation, self.start_lesson).ok()?);
+        Some(())
     }
 
     fn advance(&mut self, work: &mut Workspace) -> Result<Step, String> {
@@ -73,16 +83,12 @@ impl Pointwise {
             Some(current) => current,
             empty => {
                 let relation = Relation::new(work, &self.remainder, function)?;
-                let mut oracle = Oracle::new(work, relation)?;
-                let lesson = (self.start_lesson)(work, &mut oracle);
-                empty.insert(Current { oracle, lesson, sweep: Sweep::default(), refutations: 0 })
+                empty.insert(Current::new(work, relation, self.start_lesson)?)
             }
         };
         if let Some(inputs) = current.oracle.impossible.take() {
-            self.end = Some(
-                "an input admits no output, given the bodies that were chosen for earlier functions"
-                    .to_owned(),
-            );
+            self.end =
+                Some("an input seems to admit no output, perhaps only after earlier choices".to_owned());
             let witness = current.oracle.relation.witness(work, &inputs);
             return Ok(Step::Witness(self.remainder.complete(witness)));
         }
@@ -109,7 +115,9 @@ impl Strategy for Pointwise {
         if let Some(reason) = self.end.take() {
             return Step::GaveUp(reason);
         }
-        if let Some(valuation) = self.stuck_at.take() {
+        if let Some(valuation) = self.stuck_at.take()
+            && self.unfold(work).is_none()
+        {
             self.end = Some(
                 "single points do not explain a counterexample, as when calls are tied together".to_owned(),
             );
@@ -121,7 +129,7 @@ impl Strategy for Pointwise {
     fn refuted(&mut self, work: &mut Workspace, valuation: &Valuation) {
         let is_news = self.current.as_mut().is_some_and(|current| {
             current.refutations += 1;
-            let points = current.oracle.relation.points(valuation);
+            let points = current.oracle.relation.points(work, valuation);
             current.suspect(work, &points)
         });
         if !is_news {
@@ -131,6 +139,12 @@ impl Strategy for Pointwise {
 }
 
 impl Current {
+    fn new(work: &mut Workspace, relation: Relation, start_lesson: StartLesson) -> Result<Current, String> {
+        let mut oracle = Oracle::new(work, relation)?;
+        let lesson = start_lesson(work, &mut oracle);
+        Ok(Current { oracle, lesson, sweep: Sweep::default(), refutations: 0 })
+    }
+
     /// Whether Z3 finds `body` wrong in a way that the lesson can learn from.
     fn finds_fault(&mut self, work: &mut Workspace, body: Term) -> bool {
         let faults = self.sweep.faults(work, &self.oracle.relation, body);

@@ -23,8 +23,8 @@ pub(crate) struct Relation {
     /// What else holds at the points that the specification names outright, as examples do.
     pub pinned: IndexMap<Vec<Number>, Vec<Term>, FxBuildHasher>,
     sites: Vec<Site>,
-    /// The arguments of the calls that are not pinned, from the specification's variables.
-    arguments: Program,
+    /// The arguments of the calls that are not pinned, end to end.
+    arguments: Vec<Term>,
 }
 
 /// One call, with the conjuncts that constrain it.
@@ -72,14 +72,51 @@ impl Relation {
             sites.push(Site { conjuncts, place });
         }
         let pool = &mut work.problem.pool;
-        let arguments = Program::new(pool, &work.spec.variables, &arguments);
+
         Ok(Relation { params, output, formula: pool.and(general), pinned, sites, arguments })
     }
 
+    /// The relation with what each conjunct of two calls adds: that the other call can have a value
+    /// that the relation allows there. So a symmetric function is settled by half of its values.
+    /// `None` if there is no such conjunct.
+    pub fn unfolded(
+        mut self,
+        work: &mut Workspace,
+        remainder: &Remainder,
+        function: Fun,
+    ) -> Option<Relation> {
+        let mut parts = vec![self.formula];
+        for &conjunct in &remainder.conjuncts {
+            let pool = &work.problem.pool;
+            let &[first, second] = &work.spec.calls(pool, conjunct)[..] else { continue };
+            if [first, second]
+                .iter()
+                .any(|&call| pool.op(call) != Op::Call(function) || work.spec.calls(pool, call).len() > 1)
+            {
+                continue;
+            }
+            for [call, other] in [[first, second], [second, first]] {
+                let pool = &mut work.problem.pool;
+                let ((_, args), (_, elsewhere)) = (pool.parts(call), pool.parts(other));
+                let there = self.params.iter().copied().zip(elsewhere).chain([(self.output, other)]);
+                let both =
+                    [pool.substitute(conjunct, [(call, self.output)]), pool.substitute(self.formula, there)];
+                let formula = pool.and(both);
+                let (formula, _) = over_params(pool, &work.spec, formula, &self.params, &args);
+                parts.push(close(work, formula, &self.params, self.output).ok()?);
+                self.arguments.extend(args);
+            }
+        }
+        let has_grown = parts.len() > 1;
+        self.formula = work.problem.pool.and(parts);
+        has_grown.then_some(self)
+    }
+
     /// The points at which the function is called under `valuation`.
-    pub fn points(&mut self, valuation: &[Value]) -> Vec<Vec<Number>> {
-        self.arguments.run(valuation.iter().cloned());
-        let values = self.arguments.outputs().cloned().collect_vec();
+    pub fn points(&self, work: &Workspace, valuation: &[Value]) -> Vec<Vec<Number>> {
+        let mut program = Program::new(&work.problem.pool, &work.spec.variables, &self.arguments);
+        program.run(valuation.iter().cloned());
+        let values = program.outputs().cloned().collect_vec();
         match self.params.len() {
             0 => vec![Vec::new()],
             arity => values.chunks(arity).filter_map(coordinates).unique().collect(),
