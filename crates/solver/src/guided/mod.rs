@@ -68,8 +68,9 @@ impl GuidedLesson {
         self.hypothesis.map(&mut |_| (), &mut |leaf| leaves.insert(leaf.clone()));
         leaves.retain(|leaf| self.teacher.leaves.contains(leaf));
         let pool = &work.problem.pool;
-        let estimate =
-            pool.size(oracle.relation.formula).saturating_mul(leaves.len().saturating_sub(1).max(1));
+        // With a leaf put in, some of the relation folds away.
+        let test = pool.size(oracle.relation.formula);
+        let estimate = test.saturating_add((test / 4 * 3).saturating_mul(leaves.len().saturating_sub(2)));
         (oracle.relation.pinned.is_empty() && !leaves.is_empty() && pool.size(body) > estimate)
             .then_some(leaves)
     }
