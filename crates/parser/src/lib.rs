@@ -41,9 +41,10 @@ mod sort;
 mod stack;
 mod stream;
 
+pub use alchemist_problem::{Grammar, Logic, NonTerminal, Origin, Unknown};
 pub use error::{Error, ErrorKind};
 pub use model::parse_model;
-pub use problem::{Grammar, Logic, NonTerminal, Problem, Unknown};
+pub use problem::Problem;
 pub use response::{Body, Claim, Responses};
 pub use script::parse_script;
 pub use setting::{Setting, changes_output};
