@@ -47,7 +47,7 @@ const FORMS: &[(&str, &str)] = &[
 
 /// An s-expression that starts with a word.
 pub(crate) struct Command<'a> {
-    node: Node,
+    pub node: Node,
     pub name: &'a str,
     pub args: &'a [Node],
 }

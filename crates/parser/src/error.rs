@@ -104,11 +104,16 @@ pub(crate) struct Position {
 impl Position {
     /// The end of `text`, if it starts here.
     pub fn after(self, text: &str) -> Position {
-        let breaks =
-            text.matches('\n').count() + text.split('\r').skip(1).filter(|it| !it.starts_with('\n')).count();
+        let breaks = line_breaks(text);
         let column = last_line(text).chars().count() + if breaks == 0 { self.column } else { 0 };
         Position { line: self.line + breaks, column }
     }
+}
+
+/// How many lines end in `text`, by LF, CR or CR LF.
+pub(crate) fn line_breaks(text: &str) -> usize {
+    let feeds = text.bytes().filter(|&byte| byte == b'\n').count();
+    feeds + text.split('\r').skip(1).filter(|rest| !rest.starts_with('\n')).count()
 }
 
 fn last_line(text: &str) -> &str {

@@ -1,6 +1,6 @@
 //! Bytes that come in pieces, cut into whole commands. Each byte is looked at once.
 
-use crate::error::{Error, Position, Result};
+use crate::error::{Error, Position, Result, line_breaks};
 use crate::limits::{MAX_NESTING, MAX_TEXT_BYTES};
 use crate::sexp::too_long;
 
@@ -13,6 +13,8 @@ pub(crate) struct Input {
     pub text: String,
     /// Where the next command starts.
     pub cursor: usize,
+    /// How many lines end before the cursor.
+    lines: usize,
     /// Where `text` starts.
     pub origin: Position,
     pub is_closed: bool,
@@ -51,6 +53,19 @@ impl Input {
             pending if pending.is_empty() => self.append(bytes),
             pending => self.append(&[&pending, bytes].concat()),
         }
+    }
+
+    /// The number of the line at `position`, which is not before the cursor.
+    pub fn line_at(&self, position: usize) -> usize {
+        let passed = &self.text[self.cursor..position];
+        let is_inside_break = passed.starts_with('\n') && self.text[..self.cursor].ends_with('\r');
+        1 + self.lines + line_breaks(passed) - usize::from(is_inside_break)
+    }
+
+    /// Moves the cursor on to `position`.
+    pub fn advance(&mut self, position: usize) {
+        self.lines = self.line_at(position) - 1;
+        self.cursor = position;
     }
 
     /// The limit on size starts anew at the cursor.

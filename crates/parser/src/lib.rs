@@ -31,6 +31,7 @@ mod input;
 pub mod limits;
 mod literal;
 mod model;
+mod origin;
 mod problem;
 mod response;
 mod scope;

@@ -1,6 +1,6 @@
 //! A synthesis problem, as it stands at one `check-synth`.
 
-use alchemist_problem::{Logic, Unknown};
+use alchemist_problem::{Logic, Origin, Unknown};
 use alchemist_term::{Pool, Term};
 
 use crate::scope::Scope;
@@ -24,5 +24,7 @@ pub struct Problem {
     pub assumptions: Vec<Term>,
     /// The conclusions.
     pub constraints: Vec<Term>,
+    /// Where each of the constraints comes from.
+    pub origins: Vec<Origin>,
     pub(crate) scope: Scope,
 }

@@ -8,8 +8,9 @@ use crate::Problem;
 use crate::command::Command;
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Result, quote};
+use crate::origin::label;
 use crate::scope::Meaning;
-use crate::sexp::{Node, Reader, Tree};
+use crate::sexp::{Node, Reader};
 
 /// Commands that mean the same in a SyGuS problem.
 const SHARED: &[&str] = &[
@@ -146,12 +147,6 @@ impl Script {
         }
         Ok(())
     }
-}
-
-fn label(tree: &Tree, formula: Node) -> Option<String> {
-    let (_, operands) = tree.form(formula).filter(|(head, _)| *head == "!")?;
-    let pair = operands.windows(2).find(|pair| tree.text(pair[0]) == ":named")?;
-    tree.symbol(pair[1]).map(str::to_owned)
 }
 
 fn refusal(head: Node, name: &str) -> Error {

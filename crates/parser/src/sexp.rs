@@ -207,6 +207,11 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Where each token of `text` lies.
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    Token::lexer(text).spanned().map(|(_, span)| span)
+}
+
 /// The error that there is too much text from `start` on.
 pub(crate) fn too_long(start: usize) -> Error {
     Error::limit(start..start, "the size of the input", MAX_TEXT_BYTES >> 20, "MiB")

@@ -3,6 +3,7 @@
 use crate::command::Command;
 use crate::elaborate::Elaborator;
 use crate::error::Result;
+use crate::origin::origins;
 use crate::scope::Extent;
 use crate::sexp::{Node, Reader, Tree};
 use crate::{Logic, Problem};
@@ -43,10 +44,17 @@ struct Mark {
 }
 
 impl Stack {
-    /// Makes the change that the command at `node` asks for.
-    pub fn run(&mut self, tree: &Tree, node: Node) -> Result<()> {
-        Elaborator::new(&mut self.problem, tree).run(&Command::new(tree, node)?)?;
-        self.history.push_str(tree.text(node));
+    /// Makes the change that the command at `node` asks for. It starts on `line`.
+    pub fn run(&mut self, tree: &Tree, node: Node, line: usize) -> Result<()> {
+        let command = Command::new(tree, node)?;
+        self.change(tree, &command)?;
+        self.problem.origins.extend(origins(tree, &command, line));
+        Ok(())
+    }
+
+    fn change(&mut self, tree: &Tree, command: &Command) -> Result<()> {
+        Elaborator::new(&mut self.problem, tree).run(command)?;
+        self.history.push_str(tree.text(command.node));
         Ok(())
     }
 
@@ -93,6 +101,7 @@ impl Stack {
         let problem = &mut self.problem;
         problem.assumptions.truncate(mark.assumptions);
         problem.constraints.truncate(mark.constraints);
+        problem.origins.truncate(mark.constraints);
         if self.is_global {
             self.is_stale = true;
             return;
@@ -106,9 +115,12 @@ impl Stack {
         self.history.truncate(mark.history);
         if !self.is_stale && self.garbage > self.history.len() + self.levels.len() {
             // The same commands can only fail at a limit, and then the old problem will do.
-            let fresh = self.replay();
+            if let Ok(mut fresh) = self.replay() {
+                // The history has no line numbers.
+                fresh.problem.origins = std::mem::take(&mut self.problem.origins);
+                *self = fresh;
+            }
             self.garbage = 0;
-            let _ = fresh.map(|fresh| *self = fresh);
         }
     }
 
@@ -122,7 +134,7 @@ impl Stack {
                 fresh.levels.push(Level { count: level.count, mark: fresh.mark() });
             }
             let Some(node) = reader.read()? else { return Ok(fresh) };
-            fresh.run(reader.tree(), node)?;
+            fresh.change(reader.tree(), &Command::new(reader.tree(), node)?)?;
         }
     }
 }

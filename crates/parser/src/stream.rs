@@ -1,5 +1,7 @@
 //! A script that is run as it comes, one command at a time.
 
+use std::ops::Range;
+
 use crate::Problem;
 use crate::command::Command;
 use crate::error::{Error, Result};
@@ -73,8 +75,9 @@ impl Stream {
     pub fn step(&mut self) -> Result<Option<Event>, Error> {
         let mut reader = Reader::at(&self.input.text, self.input.cursor);
         let node = if self.has_exited { None } else { reader.read()? };
-        let event = node.map(|node| run(&mut self.stack, reader.tree(), node)).transpose()?;
-        self.input.cursor = reader.position();
+        let line = node.map_or(0, |node| self.input.line_at(Range::from(node).start));
+        let event = node.map(|node| run(&mut self.stack, reader.tree(), node, line)).transpose()?;
+        self.input.advance(reader.position());
         match event {
             Some(Event::CheckSynth) => self.input.note_answer(),
             Some(Event::Exit) => self.has_exited = true,
@@ -110,7 +113,7 @@ impl Stream {
     }
 }
 
-fn run(stack: &mut Stack, tree: &Tree, node: Node) -> Result<Event> {
+fn run(stack: &mut Stack, tree: &Tree, node: Node, line: usize) -> Result<Event> {
     let Command { name, args, .. } = Command::new(tree, node)?;
     let count = |args: &[Node]| match args.first() {
         Some(&count) => {
@@ -147,7 +150,7 @@ fn run(stack: &mut Stack, tree: &Tree, node: Node) -> Result<Event> {
                 ));
             }
         },
-        _ => stack.run(tree, node)?,
+        _ => stack.run(tree, node, line)?,
     }
     Ok(Event::Done)
 }

@@ -4,6 +4,7 @@ mod answers;
 mod grammars;
 mod limits;
 mod messages;
+mod origins;
 mod round_trip;
 mod scripts;
 mod smtlib;
