@@ -113,7 +113,7 @@ impl<'a> Elaborator<'a> {
         let term = self.term(inner)?;
         for pair in attributes.windows(2) {
             if self.tree.text(pair[0]) == ":named" && self.place == Place::Script {
-                if self.is_under_binder() && !self.is_closed(term) {
+                if self.is_under_binder() && !self.is_closed(node, term)? {
                     return Err(Error::mistake(pair[1], "a named term cannot read a bound variable"));
                 }
                 let (name, sort) = (self.tree.name(pair[1])?.to_owned(), self.problem.pool.sort(term));
@@ -134,14 +134,15 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    /// Whether each variable of `term` is universal or bound within it.
-    fn is_closed(&self, term: Term) -> bool {
+    /// Whether each variable of `term`, which stands at `node`, is universal or bound within it.
+    fn is_closed(&self, node: Node, term: Term) -> Result<bool> {
         let pool = &self.problem.pool;
         let subterms = pool.subterms(&[term]);
+        self.tree.spend(node, subterms.len())?;
         let quantified = subterms.iter().filter(|&&term| pool.op(term).is_quantifier());
         let bound: FxHashSet<_> = quantified.flat_map(|&term| pool.args(term).iter().rev().skip(1)).collect();
         // Universal variables are declared in the order of the pool.
         let is_universal = |term| self.problem.variables.binary_search(term).is_ok();
-        subterms.iter().all(|term| !pool.is_variable(*term) || bound.contains(term) || is_universal(term))
+        Ok(subterms.iter().all(|term| !pool.is_variable(*term) || bound.contains(term) || is_universal(term)))
     }
 }

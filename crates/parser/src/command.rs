@@ -5,45 +5,12 @@ use std::ops::Range;
 use alchemist_term::{Fun, Function, Op, Sort};
 
 use crate::binder::{Bindings, terms};
+use crate::dialect::arguments;
 use crate::elaborate::Elaborator;
-use crate::error::{Error, Result, quote};
+use crate::error::{Error, Result};
 use crate::scope::{Meaning, View};
 use crate::sexp::{Kind, Node, Tree, unclosed};
 use crate::{Logic, Unknown};
-
-/// The commands that we support, each with the arguments that it takes.
-const FORMS: &[(&str, &str)] = &[
-    ("assume", " TERM"),
-    ("chc-constraint", " ((NAME SORT)...) BODY HEAD"),
-    ("check-synth", ""),
-    ("constraint", " TERM"),
-    ("declare-const", " NAME SORT"),
-    ("declare-datatype", " NAME (CONSTRUCTOR...)"),
-    ("declare-datatypes", " ((NAME 0)...) ((CONSTRUCTOR...)...)"),
-    ("declare-fun", " NAME (SORT...) SORT"),
-    ("declare-primed-var", " NAME SORT"),
-    ("declare-sort", " NAME 0"),
-    ("declare-var", " NAME SORT"),
-    ("declare-weight", " NAME ATTRIBUTE..."),
-    ("define-const", " NAME SORT TERM"),
-    ("define-fun", " NAME ((NAME SORT)...) SORT TERM"),
-    ("define-sort", " NAME (NAME...) SORT"),
-    ("echo", " STRING"),
-    ("exit", ""),
-    ("get-info", " :KEYWORD"),
-    ("inv-constraint", " INVARIANT PRE TRANS POST"),
-    ("pop", " LEVELS"),
-    ("push", " LEVELS"),
-    ("reset", ""),
-    ("reset-assertions", ""),
-    ("set-feature", " :KEYWORD VALUE"),
-    ("set-info", " :KEYWORD VALUE"),
-    ("set-logic", " NAME"),
-    ("set-option", " :KEYWORD VALUE"),
-    ("set-options", " ((NAME VALUE)...)"),
-    ("synth-fun", " NAME ((NAME SORT)...) SORT [GRAMMAR]"),
-    ("synth-inv", " NAME ((NAME SORT)...) [GRAMMAR]"),
-];
 
 /// An s-expression that starts with a word.
 pub(crate) struct Command<'a> {
@@ -57,41 +24,6 @@ impl<'a> Command<'a> {
         let (name, args) = tree.form(node).ok_or_else(|| tree.expected(node, "a command"))?;
         Ok(Command { node, name, args })
     }
-
-    /// Why the command fits no form that we run.
-    fn refusal(&self, tree: &Tree) -> Error {
-        let (name, head) = (self.name, tree.items(self.node)[0]);
-        if let Some((_, args)) = FORMS.iter().find(|form| form.0 == name) {
-            return Error::mistake(self.node, format!("expected `({name}{args})`"));
-        }
-        match name {
-            "assert" => {
-                Error::mistake(head, "`assert` is SMT-LIB; use `constraint`, or `assume` for a premise")
-            }
-            "check-sat" => Error::mistake(head, "`check-sat` is SMT-LIB; use `check-synth`"),
-            "get-model" | "get-value" => {
-                Error::mistake(head, format!("`{name}` is SMT-LIB; `check-synth` prints the answer"))
-            }
-            "define-fun-rec"
-            | "define-funs-rec"
-            | "optimize-synth"
-            | "check-synth-next"
-            | "declare-codatatypes"
-            | "declare-oracle-fun"
-            | "oracle-assume"
-            | "oracle-constraint"
-            | "oracle-constraint-io"
-            | "oracle-constraint-cex"
-            | "oracle-constraint-membership"
-            | "oracle-constraint-poswitness"
-            | "oracle-constraint-negwitness"
-            | "declare-correctness-oracle"
-            | "declare-correctness-cex-oracle" => {
-                Error::unsupported(head, &format!("the command {}", quote(name)))
-            }
-            _ => Error::unknown(head, "command", name, FORMS.iter().map(|form| form.0)),
-        }
-    }
 }
 
 impl<'a> Elaborator<'a> {
@@ -101,12 +33,14 @@ impl<'a> Elaborator<'a> {
         self.dispatch(command).map_err(|error| {
             // A missing `)` that a later one makes up for leaves a command inside this one.
             // The short names are as likely to be the user's functions.
-            let is_command =
-                |name: &str| name.len() > "reset".len() && FORMS.iter().any(|form| form.0 == name);
-            let swallowed = tree.inner().any(|node| {
-                tree.starts_line(node) && tree.form(node).is_some_and(|(name, _)| is_command(name))
-            });
-            if swallowed { unclosed(Range::from(command.node).start) } else { error }
+            let is_command = |name: &str| name.len() > "reset".len() && arguments(name).is_some();
+            let is_swallowed =
+                |node| tree.starts_line(node) && tree.form(node).is_some_and(|(name, _)| is_command(name));
+            if !tree.is_stopped() && tree.inner().any(is_swallowed) {
+                unclosed(Range::from(command.node).start)
+            } else {
+                error
+            }
         })
     }
 
@@ -115,6 +49,10 @@ impl<'a> Elaborator<'a> {
         match (command.name, command.args) {
             ("constraint", &[term]) => {
                 let term = self.term_of(term, Sort::Bool, "a constraint")?;
+                self.problem.constraints.push(term);
+            }
+            ("assert", &[term]) => {
+                let term = self.term_of(term, Sort::Bool, "an assertion")?;
                 self.problem.constraints.push(term);
             }
             ("assume", &[term]) => {
@@ -162,7 +100,10 @@ impl<'a> Elaborator<'a> {
             ("set-logic", &[name]) => self.problem.logic = Logic::named(tree.name(name)?),
             ("set-info" | "set-option" | "set-feature", [key, ..]) if key.kind == Kind::Keyword => {}
             ("set-options", [_]) => {}
-            _ => return Err(command.refusal(tree)),
+            (name, _) => {
+                let form = format!("({name}{})", arguments(name).unwrap_or_default());
+                return Err(Error::mistake(command.node, format!("expected `{form}`")));
+            }
         }
         Ok(())
     }

@@ -101,7 +101,8 @@ impl<'a> Elaborator<'a> {
         let mut empty: FxHashSet<Sort> = declarations.iter().map(|it| Sort::Declared(it.1)).collect();
         loop {
             let count = empty.len();
-            for &(_, datatype, _) in declarations {
+            for &(name, datatype, _) in declarations {
+                self.tree.spend(name, 1)?;
                 let is_ready =
                     |&id| pool.constructor(id).fields.iter().all(|field| !empty.contains(&field.1));
                 if pool.constructors(datatype).iter().any(is_ready) {
@@ -159,6 +160,7 @@ impl<'a> Elaborator<'a> {
                 return Err(tree.expected(case, "`(PATTERN TERM)`"));
             };
             let (constructor, bindings) = self.pattern(pattern, subject)?;
+            tree.spend(case, missing.len())?;
             missing.retain(|&id| constructor.is_some_and(|matched| matched != id));
             arms.push((constructor, body, self.with(bindings, |this| this.term(body))?));
         }

@@ -150,6 +150,7 @@ impl Elaborator<'_> {
         /// Asking how much stack is left costs a system call at first, so shallow terms never ask.
         const LEVELS_UNCHECKED: usize = 64;
         const RED_ZONE: usize = LEVELS_UNCHECKED * (8 << 10);
+        self.tree.spend(node, 1)?;
         if node.kind != Kind::List {
             return self.atom(node);
         }

@@ -47,6 +47,7 @@ impl Elaborator<'_> {
         expansion.estimate = expansion.estimate.saturating_add(bound);
         if expansion.estimate > SURELY_SMALL {
             for root in std::mem::take(&mut expansion.waiting).into_iter().chain([term]) {
+                self.tree.spend(node, bound)?;
                 expansion.expand(pool, root);
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Position, Result, line_breaks};
 use crate::limits::{MAX_NESTING, MAX_TEXT_BYTES};
-use crate::sexp::too_long;
+use crate::sexp::{tokens, too_long, unclosed};
 
 /// About how much text is kept behind the cursor, so that a message can show its line.
 const KEPT: usize = 1 << 16;
@@ -20,12 +20,35 @@ pub(crate) struct Input {
     pub is_closed: bool,
     /// The start of a command.
     pending: Vec<u8>,
-    /// How many parentheses are open at its end.
-    depth: usize,
-    /// The byte that will end the string, name or comment that it ends in.
-    closer: Option<u8>,
+    /// What is open at its end.
+    nesting: Nesting,
     /// How many bytes have come since the last `check-synth`.
     unanswered: usize,
+}
+
+/// What is open at some place in a text.
+#[derive(Debug, Clone, Default)]
+struct Nesting {
+    parentheses: usize,
+    /// The byte that will end the string, name or comment.
+    closer: Option<u8>,
+}
+
+impl Nesting {
+    /// Moves past `byte`, and tells whether that stood outside strings, names and comments.
+    #[inline]
+    fn pass(&mut self, byte: u8) -> bool {
+        let is_outside = self.closer.is_none();
+        match (self.closer, byte) {
+            (Some(closer), _) if byte == closer || (closer, byte) == (b'\n', b'\r') => self.closer = None,
+            (None, b'"' | b'|') => self.closer = Some(byte),
+            (None, b';') => self.closer = Some(b'\n'),
+            (None, b'(') => self.parentheses += 1,
+            (None, b')') => self.parentheses = self.parentheses.saturating_sub(1),
+            _ => {}
+        }
+        is_outside
+    }
 }
 
 impl Input {
@@ -68,6 +91,32 @@ impl Input {
         self.cursor = position;
     }
 
+    /// The first word of the next command, if that starts as a command should.
+    pub fn next_name(&self) -> Option<&str> {
+        let rest = &self.text[self.cursor..];
+        let mut words = tokens(rest).map(|span| &rest[span]);
+        if words.next()? == "(" { words.next() } else { None }
+    }
+
+    /// Whether any token lies ahead.
+    pub fn has_more(&self) -> bool {
+        tokens(&self.text[self.cursor..]).next().is_some()
+    }
+
+    /// Moves past the list that comes next, by its parentheses alone.
+    pub fn skip_list(&mut self) -> Result<()> {
+        let start = self.cursor + tokens(&self.text[self.cursor..]).next().map_or(0, |span| span.start);
+        let mut nesting = Nesting::default();
+        for (offset, byte) in self.text[start..].bytes().enumerate() {
+            nesting.pass(byte);
+            if nesting.parentheses == 0 {
+                self.advance(start + offset + 1);
+                return Ok(());
+            }
+        }
+        Err(unclosed(start))
+    }
+
     /// The limit on size starts anew at the cursor.
     pub fn note_answer(&mut self) {
         self.unanswered = self.text.len() - self.cursor + self.pending.len();
@@ -80,23 +129,15 @@ impl Input {
 
     /// Whether the reader can take all up to `byte`, the last that is pending, without more.
     fn ends_command(&mut self, byte: u8) -> bool {
-        match (self.closer, byte) {
-            (Some(closer), _) if byte == closer || (closer, byte) == (b'\n', b'\r') => self.closer = None,
-            (Some(_), _) => {}
-            (None, b'"' | b'|') => self.closer = Some(byte),
-            (None, b';') => self.closer = Some(b'\n'),
-            (None, b'(') => {
-                self.depth += 1;
-                return self.depth > MAX_NESTING;
-            }
-            (None, b')') => {
-                self.depth = self.depth.saturating_sub(1);
-                // If a missing `)` swallowed the question, both sides would wait for ever.
-                return self.depth == 0 || self.pending.ends_with(b"(check-synth)");
-            }
-            (None, _) => return self.depth == 0 && byte.is_ascii_whitespace(),
+        let is_outside = self.nesting.pass(byte);
+        let depth = self.nesting.parentheses;
+        match byte {
+            _ if !is_outside => false,
+            b'(' => depth > MAX_NESTING,
+            // If a missing `)` swallowed the question, both sides would wait for ever.
+            b')' => depth == 0 || self.pending.ends_with(b"(check-synth)"),
+            _ => depth == 0 && byte.is_ascii_whitespace(),
         }
-        false
     }
 
     fn append(&mut self, bytes: &[u8]) -> Result<()> {

@@ -23,6 +23,7 @@ mod builtin;
 mod command;
 mod constraint;
 mod datatype;
+mod dialect;
 mod elaborate;
 mod error;
 mod expansion;
@@ -40,6 +41,7 @@ mod setting;
 mod sexp;
 mod sort;
 mod stack;
+mod stop;
 mod stream;
 
 pub use alchemist_problem::{Grammar, Logic, NonTerminal, Origin, Unknown};
@@ -49,6 +51,7 @@ pub use problem::Problem;
 pub use response::{Body, Claim, Responses};
 pub use script::parse_script;
 pub use setting::{Setting, changes_output};
+pub use stop::StopTest;
 pub use stream::{Event, Stream};
 
 /// The problem as it stands at each `check-synth` of `text`, up to its end or its `exit`.

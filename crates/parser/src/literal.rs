@@ -1,5 +1,7 @@
 //! Numbers, bit-vectors and strings as they are written.
 
+use std::ops::Range;
+
 use alchemist_term::string::{MAX_CODE, unescape};
 use alchemist_term::{BitVec, Number, Op, Sort, Term, Value};
 use num_bigint::BigUint;
@@ -57,15 +59,26 @@ fn bits(node: Node, text: &str) -> Result<BitVec> {
     narrow.or_else(wide).ok_or_else(malformed)
 }
 
+/// Refuses a raw CR LF in a string literal: its author may mean both characters, or only have saved on Windows.
+fn check_line_ends(node: Node, text: &str) -> Result<()> {
+    let Some(offset) = text.find("\r\n") else { return Ok(()) };
+    let start = Range::from(node).start + offset;
+    let message = "a CR LF inside a string is ambiguous, as saving on Windows adds the CR; \
+                   write `\\u{a}` for a line feed, or `\\u{d}\\u{a}` for both characters";
+    Err(Error::mistake(start..start + 2, message))
+}
+
 impl Elaborator<'_> {
     /// The term for an atom that is not a symbol.
     pub fn literal(&mut self, node: Node) -> Result<Term> {
         let text = self.tree.text(node);
+        self.tree.spend(node, text.len())?;
         match node.kind {
             Kind::Number => self.number(node, text),
             Kind::Bits => Ok(self.vector(bits(node, text)?)),
             Kind::String => {
-                let contents = text[1..text.len() - 1].replace("\"\"", "\"").replace("\r\n", "\n");
+                check_line_ends(node, text)?;
+                let contents = text[1..text.len() - 1].replace("\"\"", "\"");
                 self.string(node, unescape(&contents))
             }
             _ => Err(self.tree.expected(node, "a term")),
@@ -77,6 +90,7 @@ impl Elaborator<'_> {
         match name.as_bytes() {
             b"true" | b"false" => Ok(self.problem.pool.bool(name == "true")),
             [b'-', b'0'..=b'9', ..] if node.kind == Kind::Symbol => {
+                self.tree.spend(node, name.len())?;
                 let magnitude = self.number(node, &name[1..])?;
                 Ok(self.problem.pool.app(Op::Sub, &[magnitude]))
             }
@@ -91,6 +105,7 @@ impl Elaborator<'_> {
         let tree = self.tree;
         let [head, ref indices @ ..] = *items else { return Err(tree.expected(node, "a term")) };
         let name = tree.name(head)?;
+        tree.spend(head, name.len())?;
         match (name.strip_prefix("bv").filter(|digits| is_numeral(digits)), indices) {
             (Some(digits), &[width]) => {
                 let (_, value) = number(head, digits)?.to_big().to_integer().into_parts();

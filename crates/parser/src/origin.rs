@@ -23,7 +23,7 @@ pub(crate) fn origins(tree: &Tree, command: &Command, line: usize) -> Vec<Origin
 }
 
 /// What `:named` calls the whole of `formula`.
-pub(crate) fn label(tree: &Tree, formula: Node) -> Option<String> {
+fn label(tree: &Tree, formula: Node) -> Option<String> {
     let (_, operands) = tree.form(formula).filter(|(head, _)| *head == "!")?;
     let pair = operands.windows(2).find(|pair| tree.text(pair[0]) == ":named")?;
     tree.symbol(pair[1]).map(|name| name.chars().filter_map(visible).collect())

@@ -2,61 +2,14 @@
 
 use std::ops::Range;
 
-use alchemist_term::{Op, Pool, Sort, Term};
+use alchemist_term::{Op, Pool, Term};
 
-use crate::Problem;
 use crate::command::Command;
-use crate::elaborate::Elaborator;
-use crate::error::{Error, Result, quote};
-use crate::origin::label;
+use crate::dialect::Dialect;
+use crate::error::{Error, Result};
 use crate::scope::Meaning;
-use crate::sexp::{Node, Reader};
-
-/// Commands that mean the same in a SyGuS problem.
-const SHARED: &[&str] = &[
-    "declare-const",
-    "declare-fun",
-    "define-const",
-    "define-fun",
-    "define-sort",
-    "set-info",
-    "set-logic",
-    "set-option",
-];
-
-/// Commands that only ask a solver for something.
-const QUESTIONS: &[&str] = &[
-    "check-sat",
-    "check-sat-using",
-    "echo",
-    "eval",
-    "get-assertions",
-    "get-assignment",
-    "get-info",
-    "get-model",
-    "get-objectives",
-    "get-option",
-    "get-proof",
-    "get-unsat-core",
-    "get-value",
-];
-
-/// Commands that would change what the script says.
-const UNSUPPORTED: &[&str] = &[
-    "assert-soft",
-    "check-sat-assuming",
-    "declare-datatype",
-    "declare-datatypes",
-    "declare-sort",
-    "define-fun-rec",
-    "define-funs-rec",
-    "maximize",
-    "minimize",
-    "pop",
-    "push",
-    "reset",
-    "reset-assertions",
-];
+use crate::sexp::Tree;
+use crate::{Problem, Stream};
 
 /// What an SMT-LIB script declares, defines and asserts, each in the order of the text.
 #[derive(Debug, Clone, Default)]
@@ -104,54 +57,41 @@ pub struct Assertion {
 
 /// Reads a script up to its end or its `exit`. Questions such as `check-sat` are passed over.
 pub fn parse_script(text: &str) -> Result<Script> {
-    let mut reader = Reader::new(text)?;
-    let (mut problem, mut script) = (Problem::default(), Script::default());
-    while let Some(node) = reader.read()? {
-        let tree = reader.tree();
-        let (name, args) = tree.form(node).ok_or_else(|| tree.expected(node, "a command"))?;
-        let mut elaborator = Elaborator::new(&mut problem, tree);
-        match (name, args) {
-            ("exit", _) => break,
-            ("assert", &[formula]) => {
-                let term = elaborator.term_of(formula, Sort::Bool, "an assertion")?;
-                script.assertions.push(Assertion { name: label(tree, formula), term, span: node.into() });
-            }
-            ("assert", _) => return Err(Error::mistake(node, "expected `(assert TERM)`")),
-            _ if QUESTIONS.contains(&name) => {}
-            _ if SHARED.contains(&name) => {
-                elaborator.run(&Command::new(tree, node)?)?;
-                if name.ends_with("-fun") || name.ends_with("-const") {
-                    script.record(&elaborator, args[0])?;
-                }
-            }
-            _ => return Err(refusal(tree.items(node)[0], name)),
-        }
-    }
-    Ok(Script { pool: problem.pool, ..script })
+    let mut stream = Stream::new(Dialect::SmtLib);
+    stream.close(text.as_bytes())?;
+    let mut script = Script::default();
+    while stream.step_and(|problem, tree, command| script.record(problem, tree, command))?.is_some() {}
+    Ok(Script { pool: stream.problem().pool, ..script })
 }
 
 impl Script {
-    /// Notes what has just been declared or defined at `node`.
-    fn record(&mut self, elaborator: &Elaborator, node: Node) -> Result<()> {
-        let name = elaborator.tree.name(node)?;
-        let symbol = |term| Symbol { name: name.to_owned(), term, span: node.into() };
-        match elaborator.lookup(name) {
-            Some(Meaning::Universal(variable)) => self.constants.push(symbol(variable)),
-            Some(Meaning::Operator(Op::Call(function))) => {
-                let function = elaborator.problem.pool.function(function);
-                let body =
-                    function.body.ok_or_else(|| Error::unsupported(node, "an uninterpreted function"))?;
-                self.definitions.push(Definition { symbol: symbol(body), arity: function.params.len() });
+    /// Notes what `command` has just added to `problem`.
+    fn record(&mut self, problem: &Problem, tree: &Tree, command: &Command) -> Result<()> {
+        match (command.name, command.args) {
+            ("assert", _) => {
+                let last = problem.constraints.len() - 1;
+                let name = problem.origins[last].name.clone();
+                let term = problem.constraints[last];
+                self.assertions.push(Assertion { name, term, span: command.node.into() });
             }
-            _ => unreachable!("the command has introduced the name"),
+            ("declare-const" | "declare-fun" | "define-const" | "define-fun", &[node, ..]) => {
+                let name = tree.name(node)?;
+                let symbol = |term| Symbol { name: name.to_owned(), term, span: node.into() };
+                match problem.scope.get(name, usize::MAX) {
+                    Some(Meaning::Universal(variable)) => self.constants.push(symbol(variable)),
+                    Some(Meaning::Operator(Op::Call(function))) => {
+                        let function = problem.pool.function(function);
+                        let Some(body) = function.body else {
+                            return Err(Error::unsupported(node, "an uninterpreted function"));
+                        };
+                        let arity = function.params.len();
+                        self.definitions.push(Definition { symbol: symbol(body), arity });
+                    }
+                    _ => unreachable!("the command has introduced the name"),
+                }
+            }
+            _ => {}
         }
         Ok(())
     }
-}
-
-fn refusal(head: Node, name: &str) -> Error {
-    if UNSUPPORTED.contains(&name) {
-        return Error::unsupported(head, &format!("the command {}", quote(name)));
-    }
-    Error::unknown(head, "command", name, SHARED.iter().chain(QUESTIONS).copied().chain(["assert"]))
 }

@@ -6,6 +6,7 @@ use logos::{Lexer, Logos};
 
 use crate::error::{Error, Result, quote};
 use crate::limits::{MAX_NESTING, MAX_TEXT_BYTES};
+use crate::stop::Stop;
 
 #[derive(Logos)]
 #[logos(skip r"[ \t\r\n\f\u{feff}]+")]
@@ -58,6 +59,7 @@ impl From<Node> for Range<usize> {
 pub(crate) struct Tree<'a> {
     text: &'a str,
     nodes: Vec<Node>,
+    stop: Option<&'a Stop>,
 }
 
 impl<'a> Tree<'a> {
@@ -106,6 +108,17 @@ impl<'a> Tree<'a> {
         self.nodes.iter().copied()
     }
 
+    /// Counts `work` that is done at `span`, and fails if reading is to stop.
+    #[inline]
+    pub fn spend(&self, span: impl Into<Range<usize>>, work: usize) -> Result<()> {
+        self.stop.map_or(Ok(()), |stop| stop.spend(span, work))
+    }
+
+    /// Whether [`spend`](Tree::spend) has failed.
+    pub fn is_stopped(&self) -> bool {
+        self.stop.is_some_and(Stop::has_fired)
+    }
+
     /// The mistake that `node` stands where `what` should.
     #[cold]
     pub fn expected(&self, node: Node, what: &str) -> Error {
@@ -135,7 +148,14 @@ impl<'a> Reader<'a> {
     pub fn at(text: &'a str, start: usize) -> Reader<'a> {
         let mut lexer = Token::lexer(text);
         lexer.bump(start);
-        Reader { lexer, tree: Tree { text, nodes: Vec::new() }, pending: Vec::new(), open: Vec::new() }
+        let tree = Tree { text, nodes: Vec::new(), stop: None };
+        Reader { lexer, tree, pending: Vec::new(), open: Vec::new() }
+    }
+
+    /// The same reader, which fails once `stop` fires, as does all work on its tree.
+    pub fn until(mut self, stop: &'a Stop) -> Reader<'a> {
+        self.tree.stop = Some(stop);
+        self
     }
 
     /// How far it has read.
@@ -153,6 +173,7 @@ impl<'a> Reader<'a> {
         self.tree.nodes.clear();
         while let Some(token) = self.lexer.next() {
             let Range { mut start, end } = self.lexer.span();
+            self.tree.spend(start..end, 1)?;
             let mut items = (0, 0);
             let kind = match token.map_err(|()| self.stray(start))? {
                 Token::Open if self.open.len() == MAX_NESTING => {

@@ -42,6 +42,7 @@ impl Elaborator<'_> {
     /// The sort at `node`, which lies `depth` deep in the body of an alias with `params`.
     fn sort_under(&mut self, node: Node, params: &[(&str, Sort)], depth: usize) -> Result<Sort> {
         let tree = self.tree;
+        tree.spend(node, 1)?;
         let too_large = || Error::limit(node, "this sort", MAX_SORT_SIZE, "symbols");
         let (head, operands) = match *tree.items(node) {
             _ if depth > MAX_SORT_SIZE => return Err(too_large()),

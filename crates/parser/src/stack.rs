@@ -5,7 +5,8 @@ use crate::elaborate::Elaborator;
 use crate::error::Result;
 use crate::origin::origins;
 use crate::scope::Extent;
-use crate::sexp::{Node, Reader, Tree};
+use crate::sexp::{Reader, Tree};
+use crate::stop::Stop;
 use crate::{Logic, Problem};
 
 #[derive(Debug, Clone, Default)]
@@ -44,11 +45,10 @@ struct Mark {
 }
 
 impl Stack {
-    /// Makes the change that the command at `node` asks for. It starts on `line`.
-    pub fn run(&mut self, tree: &Tree, node: Node, line: usize) -> Result<()> {
-        let command = Command::new(tree, node)?;
-        self.change(tree, &command)?;
-        self.problem.origins.extend(origins(tree, &command, line));
+    /// Makes the change that `command` asks for. It starts on `line`.
+    pub fn run(&mut self, tree: &Tree, command: &Command, line: usize) -> Result<()> {
+        self.change(tree, command)?;
+        self.problem.origins.extend(origins(tree, command, line));
         Ok(())
     }
 
@@ -68,7 +68,7 @@ impl Stack {
     }
 
     /// `count` is at most the depth.
-    pub fn pop(&mut self, mut count: u64) {
+    pub fn pop(&mut self, mut count: u64, stop: &Stop) {
         self.depth -= count;
         let mut mark = self.mark();
         while let Some(level) = self.levels.last_mut().filter(|_| count > 0) {
@@ -76,13 +76,13 @@ impl Stack {
             (count, level.count, mark) = (count - taken, level.count - taken, level.mark);
             self.levels.pop_if(|level| level.count == 0);
         }
-        self.restore(mark);
+        self.restore(mark, stop);
     }
 
     /// What `reset-assertions` does: all goes but the logic.
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, stop: &Stop) {
         (self.levels, self.depth, self.first_logic) = (Vec::new(), 0, self.problem.logic);
-        self.restore(Mark { logic: self.problem.logic, ..Mark::default() });
+        self.restore(Mark { logic: self.problem.logic, ..Mark::default() }, stop);
     }
 
     fn mark(&self) -> Mark {
@@ -97,7 +97,7 @@ impl Stack {
         }
     }
 
-    fn restore(&mut self, mark: Mark) {
+    fn restore(&mut self, mark: Mark, stop: &Stop) {
         let problem = &mut self.problem;
         problem.assumptions.truncate(mark.assumptions);
         problem.constraints.truncate(mark.constraints);
@@ -114,8 +114,8 @@ impl Stack {
         self.garbage -= problem.scope.expansion.made;
         self.history.truncate(mark.history);
         if !self.is_stale && self.garbage > self.history.len() + self.levels.len() {
-            // The same commands can only fail at a limit, and then the old problem will do.
-            if let Ok(mut fresh) = self.replay() {
+            // The same commands can only fail at a limit or a stop, and then the old problem will do.
+            if let Ok(mut fresh) = self.replay(stop) {
                 // The history has no line numbers.
                 fresh.problem.origins = std::mem::take(&mut self.problem.origins);
                 *self = fresh;
@@ -124,11 +124,12 @@ impl Stack {
         }
     }
 
-    fn replay(&self) -> Result<Stack> {
+    fn replay(&self, stop: &Stop) -> Result<Stack> {
         let problem = Problem { logic: self.first_logic, ..Problem::default() };
         let mut fresh =
             Stack { problem, first_logic: self.first_logic, depth: self.depth, ..Stack::default() };
-        let (mut reader, mut levels) = (Reader::new(&self.history)?, self.levels.iter().peekable());
+        let mut reader = Reader::new(&self.history)?.until(stop);
+        let mut levels = self.levels.iter().peekable();
         loop {
             while let Some(level) = levels.next_if(|level| level.mark.history == fresh.history.len()) {
                 fresh.levels.push(Level { count: level.count, mark: fresh.mark() });

@@ -4,11 +4,16 @@ use std::ops::Range;
 
 use crate::Problem;
 use crate::command::Command;
+use crate::dialect::Dialect;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::setting::Setting;
 use crate::sexp::{Kind, Node, Reader, Tree};
 use crate::stack::Stack;
+use crate::stop::{Stop, StopTest};
+
+/// The commands that still run once reading has stopped, as they need nothing of the problem.
+const DIALOGUE: &[&str] = &["check-synth", "echo", "exit", "get-info", "reset", "set-option"];
 
 /// What a command asks of the solver.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,6 +22,8 @@ pub enum Event {
     Done,
     /// A response to [`Stream::problem`].
     CheckSynth,
+    /// A response to a problem that was not read: the test of [`Stream::stop_when`] has fired.
+    Unread,
     /// To print this string literal.
     Echo(String),
     /// The value of this keyword.
@@ -46,11 +53,25 @@ pub enum Event {
 #[derive(Debug, Clone, Default)]
 pub struct Stream {
     input: Input,
+    dialect: Dialect,
     stack: Stack,
+    stop: Stop,
     has_exited: bool,
 }
 
 impl Stream {
+    pub(crate) fn new(dialect: Dialect) -> Stream {
+        Stream { dialect, ..Stream::default() }
+    }
+
+    /// Has `test` asked every few thousand tokens and terms, even within one command.
+    ///
+    /// Once it says to stop, the problem is dropped, and each `check-synth` up to the next `reset` gives
+    /// [`Event::Unread`]. Commands that would change the problem are skipped, mistakes and all, as [`Event::Done`].
+    pub fn stop_when(&mut self, test: StopTest) {
+        self.stop.test = Some(test);
+    }
+
     /// Adds to the text.
     pub fn feed(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.input.feed(bytes)
@@ -73,16 +94,71 @@ impl Stream {
 
     /// Runs the next command, if there is a whole one.
     pub fn step(&mut self) -> Result<Option<Event>, Error> {
-        let mut reader = Reader::at(&self.input.text, self.input.cursor);
-        let node = if self.has_exited { None } else { reader.read()? };
-        let line = node.map_or(0, |node| self.input.line_at(Range::from(node).start));
-        let event = node.map(|node| run(&mut self.stack, reader.tree(), node, line)).transpose()?;
-        self.input.advance(reader.position());
+        self.step_and(|_, _, _| Ok(()))
+    }
+
+    /// The same, and shows `observe` the command that has run, with the problem that it leaves.
+    pub(crate) fn step_and(
+        &mut self,
+        observe: impl FnOnce(&Problem, &Tree, &Command) -> Result<()>,
+    ) -> Result<Option<Event>> {
+        if self.has_exited {
+            return Ok(None);
+        }
+        let event = if self.stop.has_fired() { self.skim()? } else { self.read_until_stop(observe)? };
         match event {
-            Some(Event::CheckSynth) => self.input.note_answer(),
+            Some(Event::CheckSynth | Event::Unread) => self.input.note_answer(),
+            Some(Event::Reset) => self.stop.rearm(),
             Some(Event::Exit) => self.has_exited = true,
             _ => {}
         }
+        Ok(event)
+    }
+
+    fn read_until_stop(
+        &mut self,
+        observe: impl FnOnce(&Problem, &Tree, &Command) -> Result<()>,
+    ) -> Result<Option<Event>> {
+        let event = self.read(observe);
+        if !self.stop.has_fired() {
+            return event;
+        }
+        // It may be memory that has run out.
+        self.stack = Stack::default();
+        // A command that was cut short is still ahead.
+        event.or_else(|_| self.skim())
+    }
+
+    /// Runs the next command only if it needs nothing of the problem.
+    fn skim(&mut self) -> Result<Option<Event>> {
+        if self.input.next_name().is_some_and(|name| !DIALOGUE.contains(&name)) {
+            self.input.skip_list()?;
+            return Ok(Some(Event::Done));
+        }
+        let event = self.read(|_, _, _| Ok(()))?;
+        Ok(event.map(|event| if event == Event::CheckSynth { Event::Unread } else { event }))
+    }
+
+    fn read(
+        &mut self,
+        observe: impl FnOnce(&Problem, &Tree, &Command) -> Result<()>,
+    ) -> Result<Option<Event>> {
+        let mut reader = Reader::at(&self.input.text, self.input.cursor);
+        if !self.stop.has_fired() {
+            reader = reader.until(&self.stop);
+        }
+        let mut event = None;
+        if let Some(node) = reader.read()? {
+            let tree = reader.tree();
+            let command = Command::new(tree, node)?;
+            event = Some(Event::Done);
+            if self.dialect.runs(tree.items(node)[0], command.name)? {
+                let line = self.input.line_at(Range::from(node).start);
+                event = Some(run(&mut self.stack, tree, &command, line, &self.stop)?);
+                observe(&self.stack.problem, tree, &command)?;
+            }
+        }
+        self.input.advance(reader.position());
         Ok(event)
     }
 
@@ -91,11 +167,11 @@ impl Stream {
         if self.is_at_end() { std::mem::take(&mut self.stack.problem) } else { self.stack.problem.clone() }
     }
 
-    /// The first mistake that lies ahead, if the text is closed.
+    /// The first mistake that lies ahead, if the text is closed. A stop only ends the look.
     pub fn look_ahead(&self) -> Result<(), Error> {
-        if self.input.is_closed && !self.is_at_end() {
+        if self.input.is_closed && !self.is_at_end() && !self.stop.has_fired() {
             let mut copy = self.clone();
-            while copy.step()?.is_some() {}
+            while !copy.stop.has_fired() && copy.step()?.is_some() {}
         }
         Ok(())
     }
@@ -106,15 +182,12 @@ impl Stream {
     }
 
     fn is_at_end(&self) -> bool {
-        let mut reader = Reader::at(&self.input.text, self.input.cursor);
-        let is_exit = |tree: &Tree, node| matches!(tree.form(node), Some(("exit", _)));
-        self.input.is_closed
-            && reader.read().is_ok_and(|next| next.is_none_or(|it| is_exit(reader.tree(), it)))
+        self.input.is_closed && (!self.input.has_more() || self.input.next_name() == Some("exit"))
     }
 }
 
-fn run(stack: &mut Stack, tree: &Tree, node: Node, line: usize) -> Result<Event> {
-    let Command { name, args, .. } = Command::new(tree, node)?;
+fn run(stack: &mut Stack, tree: &Tree, command: &Command, line: usize, stop: &Stop) -> Result<Event> {
+    let &Command { node, name, args } = command;
     let count = |args: &[Node]| match args.first() {
         Some(&count) => {
             tree.text(count).parse::<u32>().map_err(|_| tree.expected(count, "a number of levels"))
@@ -139,10 +212,10 @@ fn run(stack: &mut Stack, tree: &Tree, node: Node, line: usize) -> Result<Event>
             *stack = Stack::default();
             return Ok(Event::Reset);
         }
-        ("reset-assertions", []) => stack.clear(),
+        ("reset-assertions", []) => stack.clear(stop),
         ("push", [] | [_]) => stack.push(count(args)?),
         ("pop", [] | [_]) => match u64::from(count(args)?) {
-            count if count <= stack.depth() => stack.pop(count),
+            count if count <= stack.depth() => stack.pop(count, stop),
             count => {
                 return Err(Error::mistake(
                     node,
@@ -150,7 +223,7 @@ fn run(stack: &mut Stack, tree: &Tree, node: Node, line: usize) -> Result<Event>
                 ));
             }
         },
-        _ => stack.run(tree, node, line)?,
+        _ => stack.run(tree, command, line)?,
     }
     Ok(Event::Done)
 }

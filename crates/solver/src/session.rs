@@ -82,6 +82,7 @@ impl Session {
         while let Some(event) = self.step()? {
             match event {
                 Event::CheckSynth => return self.check_synth(progress).map(Some),
+                Event::Unread => return say("fail"),
                 Event::Echo(literal) => return say(&literal),
                 Event::GetInfo(key) => return say(information(&key)),
                 Event::Set(Setting::PrintSuccess(truth)) => self.prints_success = truth,

@@ -8,6 +8,7 @@ mod origins;
 mod round_trip;
 mod scripts;
 mod smtlib;
+mod stops;
 mod streams;
 mod terms;
 

@@ -116,9 +116,20 @@ fn valid_constructs_that_we_lack_are_named_as_such() {
 
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
-    let clean = "; naïve\n(declare-var s String)\n(constraint (= s \"a\nb\")) ; end\n(check-synth)\n";
+    let clean = "; naïve\n(declare-var s String)\n(constraint\n(= s \"ab\")) ; end\n(check-synth)\n";
     let described = |text: &str| describe(&parse(text).unwrap()[0]);
-    assert_eq!(described(clean), "s: String\n(= s \"a\\u{a}b\")");
+    assert_eq!(described(clean), "s: String\n(= s \"ab\")");
     assert_eq!(described(&format!("\u{feff}{}", clean.replace('\n', "\r\n"))), described(clean));
     assert_eq!(described(clean.replace(' ', "\t").trim_end()), described(clean));
+}
+
+#[test]
+fn a_raw_cr_lf_in_a_string_is_ambiguous() {
+    let read = |contents: &str| crate::read(&format!("(constraint (= \"\" \"{contents}\"))"));
+    assert_eq!(read("a\nb\rc\\u{d}\n"), r#"(= "" "a\u{a}b\u{d}c\u{d}\u{a}")"#);
+    assert_eq!(
+        read("a\r\nb"),
+        "at `\r\n`: a CR LF inside a string is ambiguous, as saving on Windows adds the CR; \
+         write `\\u{a}` for a line feed, or `\\u{d}\\u{a}` for both characters"
+    );
 }
