@@ -1,6 +1,6 @@
 //! Datatypes: their declarations, and `match`.
 
-use alchemist_term::{Constructor, ConstructorId, Op, Sort, SortId, Term};
+use alchemist_term::{Constructor, ConstructorId, Op, Pool, Sort, SortId, Term};
 use rustc_hash::FxHashSet;
 
 use crate::binder::Bindings;
@@ -11,6 +11,14 @@ use crate::sexp::{Kind, Node};
 
 /// A datatype's name and its constructors, as they are written.
 type Declaration<'a> = (Node, SortId, &'a [Node]);
+
+/// An array has a value only if its elements have one.
+fn innermost_element(pool: &Pool, mut sort: Sort) -> Sort {
+    while let Sort::Array(array) = sort {
+        sort = pool.array_parts(array).1;
+    }
+    sort
+}
 
 /// Declarations.
 impl<'a> Elaborator<'a> {
@@ -103,8 +111,8 @@ impl<'a> Elaborator<'a> {
             let count = empty.len();
             for &(name, datatype, _) in declarations {
                 self.tree.spend(name, 1)?;
-                let is_ready =
-                    |&id| pool.constructor(id).fields.iter().all(|field| !empty.contains(&field.1));
+                let has_value = |sort| !empty.contains(&innermost_element(pool, sort));
+                let is_ready = |&id| pool.constructor(id).fields.iter().all(|field| has_value(field.1));
                 if pool.constructors(datatype).iter().any(is_ready) {
                     empty.remove(&Sort::Declared(datatype));
                 }

@@ -26,6 +26,7 @@ macro_rules! z3 {
 }
 
 mod context;
+mod datatypes;
 mod eliminate;
 mod horn;
 mod read;

@@ -9,19 +9,29 @@ use crate::context::text;
 
 impl Smt {
     /// The value that `ast` spells, if it is one that we can name.
-    pub(crate) fn read_value(&self, ast: Z3_ast) -> Option<Value> {
-        self.read_constant(ast).map(|(value, _)| value).or_else(|| {
-            let (declaration, args) = self.application(ast)?;
-            let values: Vec<Value> =
-                args.into_iter().map(|arg| self.read_value(arg)).collect::<Option<_>>()?;
-            match self.operator(declaration) {
-                Some(op @ (Op::Construct(_) | Op::Store)) => Some(apply(op, values.iter())),
-                _ if self.name(declaration)? == "const" => Some(Value::Array(
-                    Array { default: values.into_iter().next()?, entries: Default::default() }.into(),
-                )),
-                _ => None,
+    pub(crate) fn read_value(&self, root: Z3_ast) -> Option<Value> {
+        // A model's array is a chain of stores, which may be far longer than the stack is deep.
+        let mut values: Vec<Value> = Vec::new();
+        let mut stack = vec![(root, false)];
+        while let Some((ast, has_arguments)) = stack.pop() {
+            if let Some((value, _)) = self.read_constant(ast) {
+                values.push(value);
+                continue;
             }
-        })
+            let (declaration, args) = self.application(ast)?;
+            if !has_arguments {
+                stack.push((ast, true));
+                stack.extend(args.iter().rev().map(|&arg| (arg, false)));
+                continue;
+            }
+            let mut args = values.split_off(values.len() - args.len());
+            values.push(match self.operator(declaration) {
+                Some(op @ (Op::Construct(_) | Op::Store)) => apply(op, args.iter()),
+                _ if self.name(declaration)? == "const" => Array::constant(args.pop()?).into(),
+                _ => return None,
+            });
+        }
+        values.pop()
     }
 
     /// The term that `root` is, if it has only symbols that we know.

@@ -2,9 +2,7 @@
 
 use std::ffi::CString;
 
-use alchemist_term::{
-    BvOp, BvRelation, ConstructorId, Fun, Op, Pool, ReOp, Sort, SortId, StrOp, Term, Value,
-};
+use alchemist_term::{BvOp, BvRelation, Fun, Op, Pool, ReOp, Sort, StrOp, Term, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use z3_sys::{Z3_ast, Z3_context, Z3_func_decl, Z3_sort, Z3_symbol};
@@ -40,10 +38,10 @@ impl Smt {
     }
 }
 
-struct Writer<'a> {
-    c: Z3_context,
-    pool: &'a Pool,
-    known: &'a mut Dictionary,
+pub(crate) struct Writer<'a> {
+    pub c: Z3_context,
+    pub pool: &'a Pool,
+    pub known: &'a mut Dictionary,
 }
 
 type Binary = unsafe extern "C" fn(Z3_context, Z3_ast, Z3_ast) -> Option<Z3_ast>;
@@ -163,12 +161,18 @@ impl Writer<'_> {
         }
     }
 
-    fn name(&mut self) -> Option<Z3_symbol> {
+    /// A number that no name has had.
+    pub fn number(&mut self) -> i32 {
         self.known.names += 1;
-        z3!(Z3_mk_int_symbol(self.c, self.known.names))
+        self.known.names
     }
 
-    fn sort(&mut self, sort: Sort) -> Option<Z3_sort> {
+    fn name(&mut self) -> Option<Z3_symbol> {
+        let number = self.number();
+        z3!(Z3_mk_int_symbol(self.c, number))
+    }
+
+    pub fn sort(&mut self, sort: Sort) -> Option<Z3_sort> {
         if let Some(&known) = self.known.sorts.get(&sort) {
             return Some(known);
         }
@@ -194,76 +198,6 @@ impl Writer<'_> {
         Some(made)
     }
 
-    /// Declares `first` together with the new datatypes that it reaches, as they may be recursive.
-    fn datatypes(&mut self, first: SortId) -> Option<Z3_sort> {
-        let (c, pool) = (self.c, self.pool);
-        let (mut group, mut lists, mut made) = (vec![first], Vec::new(), Vec::new());
-        while let Some(&datatype) = group.get(lists.len()) {
-            let constructors = pool.constructors(datatype).iter().map(|&id| self.constructor(id, &mut group));
-            let constructors: Vec<_> = constructors.collect::<Option<_>>()?;
-            lists.push(z3!(Z3_mk_constructor_list(c, constructors.len() as u32, constructors.as_ptr()))?);
-            made.extend(pool.constructors(datatype).iter().copied().zip(constructors));
-        }
-        // Z3 tells datatypes apart by their names as strings.
-        let names = group.iter().map(|id| CString::new(format!("{id:?}")).ok());
-        let names: Vec<_> =
-            names.map(|name| z3!(Z3_mk_string_symbol(c, name?.as_ptr()))).collect::<Option<_>>()?;
-        let mut sorts: Vec<Option<Z3_sort>> = vec![None; group.len()];
-        z3!(Z3_mk_datatypes(
-            c,
-            group.len() as u32,
-            names.as_ptr(),
-            sorts.as_mut_ptr().cast(),
-            lists.as_mut_ptr()
-        ));
-        for (&id, &sort) in group.iter().zip(&sorts) {
-            self.known.sorts.insert(Sort::Declared(id), sort?);
-        }
-        for (id, constructor) in made {
-            let arity = pool.constructor(id).fields.len();
-            let mut found: Vec<Option<Z3_func_decl>> = vec![None; 2 + arity];
-            let slots: *mut Z3_func_decl = found.as_mut_ptr().cast();
-            z3!(Z3_query_constructor(c, constructor, arity as u32, slots, slots.add(1), slots.add(2)));
-            let fields = (0..arity as u32).map(|field| (Op::Field(id, field), 1));
-            for (key, declaration) in
-                [(Op::Construct(id), arity), (Op::Is(id), 1)].into_iter().chain(fields).zip(found)
-            {
-                self.remember(key, declaration?);
-            }
-        }
-        sorts[0]
-    }
-
-    fn constructor(&mut self, id: ConstructorId, group: &mut Vec<SortId>) -> Option<z3_sys::Z3_constructor> {
-        let (mut names, mut sorts, mut references) = (Vec::new(), Vec::new(), Vec::new());
-        for &(_, sort) in &self.pool.constructor(id).fields {
-            names.push(self.name()?);
-            match sort {
-                Sort::Declared(other)
-                    if !self.known.sorts.contains_key(&sort) && !self.pool.constructors(other).is_empty() =>
-                {
-                    group.extend((!group.contains(&other)).then_some(other));
-                    references.push(group.iter().position(|&member| member == other)? as u32);
-                    sorts.push(None);
-                }
-                _ => {
-                    references.push(0);
-                    sorts.push(Some(self.sort(sort)?));
-                }
-            }
-        }
-        let (name, tester, count) = (self.name()?, self.name()?, names.len() as u32);
-        z3!(Z3_mk_constructor(
-            self.c,
-            name,
-            tester,
-            count,
-            names.as_ptr(),
-            sorts.as_ptr(),
-            references.as_mut_ptr()
-        ))
-    }
-
     fn declaration(&mut self, op: Op, args: &[Term]) -> Option<Z3_func_decl> {
         if let Op::Construct(id) = op {
             self.sort(Sort::Declared(self.pool.constructor(id).datatype))?;
@@ -277,7 +211,7 @@ impl Writer<'_> {
         Some(made)
     }
 
-    fn remember(&mut self, key: (Op, usize), declaration: Z3_func_decl) {
+    pub fn remember(&mut self, key: (Op, usize), declaration: Z3_func_decl) {
         self.known.declarations.insert(key, declaration);
         self.known.operators.insert(declaration, key.0);
     }
@@ -303,23 +237,35 @@ impl Writer<'_> {
         if !matches!(op, Op::Re(ReOp::None | ReOp::All | ReOp::AllChar)) {
             call = format!("({call})");
         }
-        let script = CString::new(format!("{script}(assert (= {call} {call}))")).ok()?;
-        let (no_names, no_sorts, no_functions) = (std::ptr::null(), std::ptr::null(), std::ptr::null());
+        let call = *self.parse(&format!("{script}(assert (= {call} {call}))"), &[])?.first()?;
+        z3!(Z3_get_app_decl(c, z3_sys::Z3_to_app(c, call)?))
+    }
+
+    /// The left side of each equation that `script` asserts. It may use `sorts` by their names.
+    pub fn parse(&self, script: &str, sorts: &[(String, Z3_sort)]) -> Option<Vec<Z3_ast>> {
+        let c = self.c;
+        let symbol =
+            |name: &str| CString::new(name).ok().and_then(|it| z3!(Z3_mk_string_symbol(c, it.as_ptr())));
+        let names: Vec<_> = sorts.iter().map(|(name, _)| symbol(name)).collect::<Option<_>>()?;
+        let sorts: Vec<_> = sorts.iter().map(|&(_, sort)| sort).collect();
+        let script = CString::new(script).ok()?;
         let parsed = z3!(Z3_parse_smtlib2_string(
             c,
             script.as_ptr(),
+            sorts.len() as u32,
+            names.as_ptr(),
+            sorts.as_ptr(),
             0,
-            no_names,
-            no_sorts,
-            0,
-            no_names,
-            no_functions
+            std::ptr::null(),
+            std::ptr::null()
         ))?;
-        // The vector is never released, which keeps the declaration alive.
+        // The vector is never released, which keeps what it mentions alive.
         z3!(Z3_ast_vector_inc_ref(c, parsed));
-        let equation = z3!(Z3_to_app(c, z3_sys::Z3_ast_vector_get(c, parsed, 0)?))?;
-        let call = z3!(Z3_to_app(c, z3_sys::Z3_get_app_arg(c, equation, 0)?))?;
-        z3!(Z3_get_app_decl(c, call))
+        let left_side = |position| {
+            let equation = z3!(Z3_to_app(c, z3_sys::Z3_ast_vector_get(c, parsed, position)?))?;
+            z3!(Z3_get_app_arg(c, equation, 0))
+        };
+        (0..z3!(Z3_ast_vector_size(c, parsed))).map(left_side).collect()
     }
 }
 

@@ -1,7 +1,6 @@
 //! Arrays that are constant at all but a few indices.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use rpds::RedBlackTreeMapSync;
 
 use crate::{Op, Value};
 
@@ -10,11 +9,16 @@ use crate::{Op, Value};
 pub struct Array {
     /// The element at every index that has no entry.
     pub default: Value,
-    /// The other elements.
-    pub entries: BTreeMap<Value, Value>,
+    /// The other elements. The map is persistent, so a `store` shares all but one path with its source.
+    pub entries: RedBlackTreeMapSync<Value, Value>,
 }
 
 impl Array {
+    /// The array that has `element` everywhere.
+    pub fn constant(element: Value) -> Array {
+        Array { default: element, entries: RedBlackTreeMapSync::new_sync() }
+    }
+
     fn get(&self, index: &Value) -> &Value {
         self.entries.get(index).unwrap_or(&self.default)
     }
@@ -31,14 +35,17 @@ impl Array {
 pub(crate) fn apply<'a>(op: Op, mut args: impl Iterator<Item = &'a Value>) -> Option<Value> {
     let first = args.next().filter(|first| first.is_specified())?;
     let (Value::Array(array), Op::Select | Op::Store) = (first, op) else {
-        return Some(Value::Array(Arc::new(Array { default: first.clone(), entries: BTreeMap::new() })));
+        return Some(Array::constant(first.clone()).into());
     };
     let index = args.next().filter(|index| index.has_one_spelling())?;
     let Some(element) = args.next() else { return Some(array.get(index).clone()) };
-    let mut array = (**array).clone();
-    match *element == array.default {
-        true => array.entries.remove(index),
-        false => array.entries.insert(index.clone(), element.is_specified().then(|| element.clone())?),
+    if !element.is_specified() {
+        return None;
+    }
+    let entries = if *element == array.default {
+        array.entries.remove(index)
+    } else {
+        array.entries.insert(index.clone(), element.clone())
     };
-    Some(Value::Array(Arc::new(array)))
+    Some(Array { default: array.default.clone(), entries }.into())
 }

@@ -24,6 +24,8 @@ struct Step {
     op: Op,
     operands: Range<u32>,
     result: u32,
+    /// Whether it is a `store` into an array that an earlier step made, and that nothing later reads.
+    spends_array: bool,
 }
 
 impl Program {
@@ -42,11 +44,34 @@ impl Program {
             if !is_opaque(term) && !matches!(pool.op(term), Op::Const(_) | Op::Var(_)) {
                 let start = operands.len() as u32;
                 operands.extend(pool.args(term).iter().map(|arg| slot_of[arg]));
-                steps.push(Step { op: pool.op(term), operands: start..operands.len() as u32, result });
+                let operands = start..operands.len() as u32;
+                steps.push(Step { op: pool.op(term), operands, result, spends_array: false });
             }
         }
         let outputs = outputs.iter().map(|output| slot_of[output]).collect();
-        Program { slots, steps, operands, outputs, input_count: inputs.len() }
+        let mut program = Program { slots, steps, operands, outputs, input_count: inputs.len() };
+        if program.steps.iter().any(|step| step.op == Op::Store) {
+            program.find_spent_arrays();
+        }
+        program
+    }
+
+    /// Without this, a chain of stores would keep every array along it.
+    fn find_spent_arrays(&mut self) {
+        let mut is_needed = vec![false; self.slots.len()];
+        for &output in &self.outputs {
+            is_needed[output as usize] = true;
+        }
+        for step in self.steps.iter_mut().rev() {
+            let operands = &self.operands[step.operands.start as usize..step.operands.end as usize];
+            if step.op == Op::Store {
+                let array = operands[0] as usize;
+                step.spends_array = array >= self.input_count && !is_needed[array];
+            }
+            for &operand in operands {
+                is_needed[operand as usize] = true;
+            }
+        }
     }
 
     /// Evaluates on `inputs` and gives the first output. Calls are unspecified.
@@ -70,6 +95,9 @@ impl Program {
                 Op::Call(function) => call(function, &args.cloned().collect::<smallvec::SmallVec<[_; 8]>>()),
                 op => apply(op, args),
             };
+            if step.spends_array {
+                self.slots[operands[0] as usize] = Value::Unspecified;
+            }
         }
         self.outputs.first().map_or(&Value::Unspecified, |&slot| &self.slots[slot as usize])
     }

@@ -119,6 +119,12 @@ impl From<BitVec> for Value {
     }
 }
 
+impl From<Array> for Value {
+    fn from(array: Array) -> Value {
+        Value::Array(Arc::new(array))
+    }
+}
+
 impl From<&str> for Value {
     fn from(text: &str) -> Value {
         Value::String(text.chars().map(u32::from).collect())

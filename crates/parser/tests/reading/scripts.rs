@@ -26,6 +26,7 @@ fn declarations() {
         (define-fun f (x Int) Int x) ==> at `x`: expected `(NAME SORT)`, found `x`
         (define-fun f () Int 0.5) ==> at `0.5`: the body must have sort Int, but this has sort Real
         (declare-datatype T ((t (u T)))) ==> at `T`: this datatype has no value: it needs a constructor that does not recur
+        (declare-datatype T ((t (u (Array Int T))))) ==> at `T`: this datatype has no value: it needs a constructor that does not recur
         (constraint (forall ((x Bool)) (! x :named t))) ==> at `t`: a named term cannot read a bound variable
         (constraint 1) ==> at `1`: a constraint must have sort Bool, but this has sort Int
         (assert true) ==> at `assert`: `assert` is SMT-LIB; use `constraint`, or `assume` for a premise

@@ -1,5 +1,6 @@
 //! Seeded properties of numbers, linear forms and rewrites.
 
+mod arrays;
 mod linear;
 mod number;
 mod rewrite;

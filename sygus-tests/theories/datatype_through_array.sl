@@ -1,0 +1,7 @@
+; expect: (define-fun f ((t T)) Bool ((_ is leaf) t))
+(set-logic ALL)
+(declare-datatypes ((T 0)) (((leaf) (node (kids (Array Int T))))))
+(synth-fun f ((t T)) Bool)
+(declare-var t T)
+(constraint (= (f t) ((_ is leaf) t)))
+(check-synth)
