@@ -5,15 +5,19 @@
 
 mod entrant;
 mod journal;
+mod machine;
 mod outcome;
+mod outputs;
 mod plot;
 mod problems;
 mod process;
 mod report;
 mod score;
+mod session;
+mod spool;
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -23,6 +27,7 @@ use itertools::iproduct;
 pub use entrant::Entrant;
 use journal::{Journal, Key};
 use outcome::Outcome;
+use outputs::{PLOT, TABLE};
 use process::Supervisor;
 pub use report::Results;
 
@@ -67,6 +72,9 @@ pub enum Error {
     /// This problem was saved while a solver ran on it.
     #[error("{0} changed while it was being solved; the same command resumes")]
     Changed(String),
+    /// The machine has failed a run in this way, so the run has no result.
+    #[error("the machine is at fault: {0}; the same command resumes")]
+    Machine(String),
     /// This signal came. Finished runs are kept.
     #[error("interrupted; the same command resumes")]
     Interrupted(i32),
@@ -84,6 +92,8 @@ impl Comparison {
     pub fn run(&self) -> Result<Results, Error> {
         entrant::check_names(&self.entrants)?;
         let problems = problems::find(&self.sources)?;
+        TABLE.claim(&self.out)?;
+        PLOT.claim(&self.out)?;
         let answers = self.out.join("answers");
         fs::create_dir_all(&answers).map_err(Error::at(&answers))?;
         let mut journal = Journal::open(&self.out.join("journal.csv"))?;
@@ -110,8 +120,8 @@ impl Comparison {
             progress.inc(1);
         }
         let results = Results::new(self, problems, runs);
-        write_whole(&self.out.join("results.csv"), &results.to_csv())?;
-        write_whole(&self.out.join("cactus.svg"), results.to_svg().as_bytes())?;
+        TABLE.write(&self.out, &results.to_csv())?;
+        PLOT.write(&self.out, results.to_svg().as_bytes())?;
         Ok(results)
     }
 
@@ -130,7 +140,8 @@ impl Comparison {
         answer: &Path,
     ) -> Result<Outcome, Error> {
         let run = supervisor.run(entrant.command(problem), None, answer, self.limits)?;
-        Outcome::of(&run, || {
+        let text = fs::read(problem).map_err(Error::at(problem))?;
+        Outcome::of(&run, &String::from_utf8_lossy(&text), || {
             let report = answer.with_extension("check");
             supervisor.run(self.checker.command(problem), Some(answer), &report, self.check_limits)
         })
@@ -145,12 +156,6 @@ fn progress_bar(runs: usize) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(500));
     bar
-}
-
-/// Replaces the file at `path`, or leaves it as it was.
-fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let mut file = atomic_write_file::AtomicWriteFile::open(path).map_err(Error::at(path))?;
-    file.write_all(bytes).and_then(|()| file.commit()).map_err(Error::at(path))
 }
 
 /// `text` on one line, without the characters that steer a terminal or that XML forbids.

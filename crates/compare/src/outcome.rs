@@ -3,7 +3,7 @@
 use std::process::ExitStatus;
 
 use crate::process::{End, Run, head};
-use crate::{Error, printable};
+use crate::{Error, machine, printable};
 
 /// The most characters that are kept of a reason.
 const LONGEST_NOTE: usize = 200;
@@ -47,18 +47,26 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    /// The outcome of a solver's `run`. If that has kept to its limits, `check` runs the checker.
-    pub fn of(run: &Run, check: impl FnOnce() -> Result<Run, Error>) -> Result<Outcome, Error> {
+    /// The outcome of a solver's `run` on the text `problem`. If that has kept to its limits, `check` runs
+    /// the checker. A fault of the machine is an error, and no outcome.
+    pub fn of(
+        run: &Run,
+        problem: &str,
+        check: impl FnOnce() -> Result<Run, Error>,
+    ) -> Result<Outcome, Error> {
         let (status, symbols, note) = match run.end {
             End::Time => (Status::Timeout, None, String::new()),
             End::Memory => (Status::Memout, None, String::new()),
             End::Output => (Status::Error, None, "it printed more than any answer".to_owned()),
-            End::Exit(exit) => match verdict(&check()?)? {
+            End::Exit(exit) => match verdict(&check()?, problem)? {
                 (Status::Fail, ..) if !exit.success() => error(run, exit)?,
                 (Status::Wrong | Status::Unverified, ..) if !has_answered(run, exit)? => error(run, exit)?,
                 verdict => verdict,
             },
         };
+        if !matches!(status, Status::Solved | Status::Infeasible) {
+            machine::acquit(run, problem)?;
+        }
         let note = printable(&note.chars().take(LONGEST_NOTE).collect::<String>());
         let seconds = run.time.as_micros() as f64 / 1e6;
         Ok(Outcome { status, seconds, mebibytes: run.memory >> 20, symbols, note })
@@ -74,18 +82,20 @@ fn has_answered(run: &Run, exit: ExitStatus) -> Result<bool, Error> {
 }
 
 fn error(run: &Run, exit: ExitStatus) -> Result<(Status, Option<u64>, String), Error> {
-    Ok((Status::Error, None, format!("{exit}: {}", first_line(run)?)))
+    Ok((Status::Error, None, format!("{exit}: {}", run.first_line()?)))
 }
 
 /// The checker prints `WORD: DETAIL` for each `check-synth`, and the worst of them stands for all.
-fn verdict(check: &Run) -> Result<(Status, Option<u64>, String), Error> {
+fn verdict(check: &Run, problem: &str) -> Result<(Status, Option<u64>, String), Error> {
     const WORDS: [(&str, Status); 4] = [
         ("wrong", Status::Wrong),
         ("fail", Status::Fail),
         ("undecided", Status::Unverified),
         ("infeasible", Status::Infeasible),
     ];
-    let unverified = |note: String| Ok((Status::Unverified, None, note));
+    let unverified =
+        |note: String| machine::acquit(check, problem).map(|()| (Status::Unverified, None, note));
+    machine::expect_start(check)?;
     let exit = match check.end {
         End::Exit(exit) => exit,
         End::Time => return unverified("the check reached its time limit".to_owned()),
@@ -99,13 +109,8 @@ fn verdict(check: &Run) -> Result<(Status, Option<u64>, String), Error> {
         (Some(0), None, Some(sizes)) if !sizes.is_empty() => {
             Ok((Status::Solved, Some(sizes.iter().sum()), String::new()))
         }
+        (Some(1 | 3), Some((Status::Unverified, detail)), _) => unverified(detail.to_owned()),
         (Some(1 | 3), Some((status, detail)), _) => Ok((status, None, detail.to_owned())),
-        _ => unverified(format!("the check failed, {exit}: {}", first_line(check)?)),
+        _ => unverified(format!("the check failed, {exit}: {}", check.first_line()?)),
     }
-}
-
-/// The first thing that `run` said, on standard error if it said anything there.
-fn first_line(run: &Run) -> Result<String, Error> {
-    let text = head(&run.errors, 1 << 12)? + "\n" + &head(&run.output, 1 << 12)?;
-    Ok(text.trim_start().lines().next().unwrap_or("no output").to_owned())
 }

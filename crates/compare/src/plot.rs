@@ -15,6 +15,15 @@ const COLOURS: [u32; 7] = [0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd
 /// The most marks on a line. More would hide each other.
 const MOST_MARKS: usize = 100;
 const LONGEST_NAME: usize = 70;
+const COUNT_LABEL: &str = "problems solved, of";
+const TIME_LABEL: &str = "seconds for each, up to";
+
+/// Whether `text` starts as [`Results::to_svg`] does. An editor that saves a plot changes its first tag.
+pub(crate) fn is_plot(text: &str) -> bool {
+    text.starts_with(&format!("<svg width=\"{WIDTH}\""))
+        && text.contains(COUNT_LABEL)
+        && text.contains(TIME_LABEL)
+}
 
 impl Results {
     pub(crate) fn to_svg(&self) -> String {
@@ -50,8 +59,8 @@ impl Results {
             .label_style(FONT)
             .y_labels((highest - lowest) as usize + 1)
             .y_label_formatter(&|seconds| format!("{seconds:.*}", -seconds.log10().round() as usize))
-            .x_desc(format!("problems solved, of {}", self.table.len()))
-            .y_desc(format!("seconds for each, up to {}", self.limit))
+            .x_desc(format!("{COUNT_LABEL} {}", self.table.len()))
+            .y_desc(format!("{TIME_LABEL} {}", self.limit))
             .draw()?;
         for (place, (name, times)) in self.solvers.iter().zip(&curves).enumerate() {
             let [_, red, green, blue] = COLOURS[place % COLOURS.len()].to_be_bytes();

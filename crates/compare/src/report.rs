@@ -11,6 +11,9 @@ use crate::problems::Problem;
 use crate::score::Standing;
 use crate::{Comparison, printable};
 
+const COLUMNS: [&str; 8] =
+    ["problem", "solver", "status", "seconds", "mebibytes", "symbols", "note", "answer"];
+
 /// What came of each solver on each problem.
 #[derive(Debug, Clone)]
 pub struct Results {
@@ -90,8 +93,7 @@ impl Results {
 
     pub(crate) fn to_csv(&self) -> Vec<u8> {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let header = ["problem", "solver", "status", "seconds", "mebibytes", "symbols", "note", "answer"];
-        writer.write_record(header).expect("a vector takes any row");
+        writer.write_record(COLUMNS).expect("a vector takes any row");
         for ((problem, solver, outcome), key) in self.cells().zip(&self.keys) {
             let Outcome { status, seconds, mebibytes, symbols, note } = outcome;
             let (problem, answer) = (cell(&problem.name), format!("answers/{key}.out"));
@@ -105,6 +107,11 @@ impl Results {
         let pairs = iproduct!(&self.problems, &self.solvers).zip(self.table.iter().flatten());
         pairs.map(|((problem, solver), outcome)| (problem, solver, outcome))
     }
+}
+
+/// Whether `text` starts as [`Results::to_csv`] does.
+pub(crate) fn is_table(text: &str) -> bool {
+    text.lines().next().is_some_and(|header| header.split(',').eq(COLUMNS))
 }
 
 /// `text` as a cell that no spreadsheet takes for a formula.

@@ -40,6 +40,11 @@ fn column(comparison: &Comparison, name: &str) -> Vec<String> {
     reader.records().map(|record| record.unwrap()[position].to_owned()).collect()
 }
 
+/// How many runs the journal holds.
+fn recorded(comparison: &Comparison) -> usize {
+    fs::read_to_string(comparison.out.join("journal.csv")).unwrap().lines().count() - 1
+}
+
 #[test]
 fn only_a_proved_answer_counts() {
     let scripts = ["echo right", "echo other", "echo half", "echo fatal", "true", "echo oops; exit 7", "yes"];
@@ -98,6 +103,74 @@ fn memory_is_summed_over_a_solvers_processes() {
     assert_eq!(column(&comparison, "status"), ["memout"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn pages_that_forked_children_share_count_once() {
+    let script = r#"text=$(head -c 20000000 /dev/zero | tr '\0' x)
+        for child in 1 2 3 4 5 6 7 8; do (sleep 0.3; true) & done; wait; echo right"#;
+    let (_folder, mut comparison) = comparison(&["a.sl"], vec![shell("forker", script)]);
+    comparison.limits.memory = 150 << 20;
+    assert_eq!(column(&comparison, "status"), ["solved"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_no_result() {
+    let (_folder, comparison) = comparison(&["a.sl"], vec![shell("a", "echo right 2>/dev/null")]);
+    let answer = comparison.out.join(&column(&comparison, "answer")[0]);
+    for file in [answer.clone(), answer.with_extension("check")] {
+        fs::remove_file(comparison.out.join("journal.csv")).unwrap();
+        fs::remove_file(&file).unwrap();
+        std::os::unix::fs::symlink("/dev/full", &file).unwrap();
+        assert!(matches!(comparison.run(), Err(Error::File(path, _)) if path == file));
+        assert_eq!(recorded(&comparison), 0);
+        fs::remove_file(&file).unwrap();
+        assert_eq!(column(&comparison, "status"), ["solved"]);
+    }
+}
+
+#[test]
+fn nor_is_any_other_fault_of_the_machine() {
+    for (solver, checker) in [
+        ("echo 'cp: /tmp/x: No space left on device' >&2; exit 1", CHECKER),
+        ("echo 'fail: cannot fork: Resource temporarily unavailable' >&2", CHECKER),
+        ("echo right", "echo 'error: a.sl: Too many open files' >&2; exit 1"),
+        ("echo right", "no-such-checker"),
+    ] {
+        let (_folder, mut comparison) = comparison(&["a.sl"], vec![shell("a", solver)]);
+        comparison.checker = shell("check", checker);
+        assert!(matches!(comparison.run(), Err(Error::Machine(_))), "{solver}");
+        assert_eq!(recorded(&comparison), 0);
+    }
+}
+
+#[test]
+fn a_complaint_that_did_no_harm_or_is_quoted_is_no_fault() {
+    let entrants =
+        vec![shell("sturdy", "echo 'Cannot fork' >&2; echo right"), shell("quoter", r#"cat "$0" >&2"#)];
+    let (folder, comparison) = comparison(&["a.sl"], entrants);
+    fs::write(folder.path().join("a.sl"), "; Too many open files").unwrap();
+    assert_eq!(column(&comparison, "status"), ["solved", "fail"]);
+}
+
+#[test]
+fn files_of_others_are_not_overwritten() {
+    for name in ["results.csv", "cactus.svg"] {
+        let (folder, before) = comparison(&["a.sl"], vec![shell("a", r#"touch "$0.ran""#)]);
+        fs::create_dir(&before.out).unwrap();
+        fs::write(before.out.join(name), "problem,mine\n").unwrap();
+        assert!(before.run().unwrap_err().to_string().contains("a comparison did not write this"));
+        assert!(!folder.path().join("a.sl.ran").exists());
+
+        let script = format!(r#"echo problem,mine >"${{0%/*}}/out/{name}""#);
+        let (_folder, during) = comparison(&["a.sl"], vec![shell("a", &script)]);
+        assert!(during.run().is_err());
+        for out in [before.out, during.out] {
+            assert_eq!(fs::read_to_string(out.join(name)).unwrap(), "problem,mine\n");
+        }
+    }
+}
+
 #[test]
 fn a_comparison_resumes_and_repeats_only_what_has_changed() {
     const SCRIPT: &str = r#"echo >>"${0%/*}/runs"; cat "$0""#;
@@ -132,7 +205,7 @@ fn a_comparison_resumes_and_repeats_only_what_has_changed() {
 fn a_problem_that_changes_under_a_solver_gets_no_result() {
     let (_folder, comparison) = comparison(&["a.sl"], vec![shell("editor", r#"echo >>"$0"; echo right"#)]);
     assert!(matches!(comparison.run(), Err(Error::Changed(_))));
-    assert_eq!(fs::read_to_string(comparison.out.join("journal.csv")).unwrap().lines().count(), 1);
+    assert_eq!(recorded(&comparison), 0);
 }
 
 #[test]
