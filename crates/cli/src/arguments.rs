@@ -59,6 +59,10 @@ pub struct Solve {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
 
+    /// Answer `fail` once a thread has done this much work, which is counted and so the same on any machine
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub work_limit: Option<Duration>,
+
     /// The seed of all random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -71,11 +75,11 @@ pub struct Solve {
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
 
-    /// The most memory for the search, such as 500M or 2G; a bare number is in MiB
+    /// The most memory for the whole run, such as 500M or 2G; a bare number is in MiB
     #[arg(long, value_name = "SIZE", default_value = "4G", value_parser = bytes)]
     pub memory: usize,
 
-    /// Print counts, and the time in each phase, to standard error
+    /// Print counts, and the time in each phase and strategy, to standard error
     #[arg(long)]
     pub stats: bool,
 

@@ -1,6 +1,5 @@
 //! The `check` command: judges any solver's answer.
 
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -34,7 +33,7 @@ pub struct Check {
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
 
-    /// The most memory for Z3
+    /// The most memory for each response
     #[arg(long, value_name = "SIZE", default_value = "4G", value_parser = bytes)]
     memory: usize,
 }
@@ -55,10 +54,13 @@ pub fn run(arguments: &Check) -> Result<i32, String> {
     if problems.is_empty() {
         return Err(format!("error: {} has no (check-synth), so nothing answers it", problem.name));
     }
-    let options =
-        Options { time_limit: Some(arguments.timeout), memory: arguments.memory, ..Options::default() };
-    // Dropping the solver would wait for Z3 to stop.
-    let mut solver = ManuallyDrop::new(Solver::new(options));
+    let options = Options {
+        time_limit: Some(arguments.timeout),
+        memory: arguments.memory,
+        is_whole_process: true,
+        ..Options::default()
+    };
+    let mut solver = Solver::new(options);
     report(&solver.check(problems, &answer.read_text()?, &answer.name))
 }
 

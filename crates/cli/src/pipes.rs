@@ -1,13 +1,12 @@
 //! Standard output, which gets each reply whole or not at all, and whose reader may leave.
 
-#![allow(unsafe_code, reason = "the standard library can neither poll nor wait for a signal")]
+#![allow(unsafe_code, reason = "the standard library can neither poll nor catch a signal")]
 
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
-use std::sync::{Mutex, MutexGuard};
-use std::thread;
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::time::Duration;
 
 use crate::process;
@@ -17,7 +16,9 @@ pub const BROKEN_PIPE: i32 = 128 + libc::SIGPIPE;
 /// How long a signal waits for a reader that is slow to take the rest of a reply.
 const GRACE: Duration = Duration::from_millis(100);
 
-static WRITING: Mutex<()> = Mutex::new(());
+static IS_WRITING: AtomicBool = AtomicBool::new(false);
+/// The signal that is to end the process, or 0.
+static PENDING: AtomicI32 = AtomicI32::new(0);
 
 #[derive(PartialEq, Eq)]
 pub enum Readiness {
@@ -50,9 +51,12 @@ pub fn end_if_unread() {
 
 /// Prints whole lines at once. An error is a whole message for standard error.
 pub fn print(text: &str) -> Result<(), String> {
-    let _writing = WRITING.lock();
     make_room(text.len());
-    match io::stdout().write_all(text.as_bytes()) {
+    IS_WRITING.store(true, SeqCst);
+    let outcome = io::stdout().write_all(text.as_bytes());
+    IS_WRITING.store(false, SeqCst);
+    end_if_signalled();
+    match outcome {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => process::exit(BROKEN_PIPE),
         outcome => outcome.map_err(|error| format!("error: cannot write the response: {error}")),
     }
@@ -72,40 +76,39 @@ fn make_room(bytes: usize) {
     }
 }
 
-/// Has SIGINT and SIGTERM end the process, between two replies. Call it before any thread starts.
-///
-/// They are blocked, and taken by a thread of their own. A handler would not do, as the Horn engine
-/// of Z3 4.8.12 puts in its own whatever it is told.
+/// Has SIGINT and SIGTERM end the process between two replies. It starts no thread, so that forking is safe.
 pub fn watch_signals() {
-    // SAFETY: all zeros is a valid set and a valid action, and each place outlives its call.
-    unsafe {
-        let [mut signals, mut before]: [libc::sigset_t; 2] = std::mem::zeroed();
-        libc::sigemptyset(&mut signals);
-        for signal in [libc::SIGINT, libc::SIGTERM] {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &mut action);
-            if action.sa_sigaction != libc::SIG_IGN {
-                libc::sigaddset(&mut signals, signal);
+    for signal in [libc::SIGINT, libc::SIGTERM] {
+        // SAFETY: the handler does only what is safe in one.
+        unsafe {
+            if libc::signal(signal, on_signal as *const () as usize) == libc::SIG_IGN {
+                libc::signal(signal, libc::SIG_IGN);
             }
-        }
-        libc::pthread_sigmask(libc::SIG_BLOCK, &signals, &mut before);
-        let watcher = thread::Builder::new().spawn(move || {
-            let mut signal = 0;
-            while libc::sigwait(&signals, &mut signal) != 0 {}
-            let _silence = await_silence();
-            libc::signal(signal, libc::SIG_DFL);
-            libc::pthread_sigmask(libc::SIG_UNBLOCK, &signals, std::ptr::null_mut());
-            libc::raise(signal);
-            libc::_exit(128 + signal)
-        });
-        if watcher.is_err() {
-            libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
         }
     }
 }
 
-/// Keeps any further reply from starting, unless the current one is stuck.
-fn await_silence() -> Option<MutexGuard<'static, ()>> {
-    (0..GRACE.as_millis())
-        .find_map(|_| WRITING.try_lock().inspect_err(|_| thread::sleep(Duration::from_millis(1))).ok())
+/// Ends the process now or, while a reply is being written, when that is whole or its time is up.
+extern "C" fn on_signal(signal: libc::c_int) {
+    let is_first = PENDING.compare_exchange(0, signal, SeqCst, SeqCst).is_ok();
+    if !(is_first && IS_WRITING.load(SeqCst)) {
+        return end_if_signalled();
+    }
+    let it_value = libc::timeval { tv_sec: 0, tv_usec: GRACE.subsec_micros() as _ };
+    let timer = libc::itimerval { it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 }, it_value };
+    // SAFETY: both are plain system calls, and the timer outlives its own.
+    unsafe {
+        libc::signal(libc::SIGALRM, on_signal as *const () as usize);
+        libc::setitimer(libc::ITIMER_REAL, &timer, std::ptr::null_mut());
+    }
+}
+
+fn end_if_signalled() {
+    if let signal @ 1.. = PENDING.load(SeqCst) {
+        // SAFETY: the signal's default is to end the process, at the latest when its handler returns.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+    }
 }

@@ -15,8 +15,7 @@ pub fn release_memory() {
     unsafe { libmimalloc_sys::mi_collect(true) };
 }
 
-/// Ends the process without running Z3's destructors, which take time and which a thread that is
-/// still inside Z3 would trip over.
+/// Ends the process without running Z3's destructors, which take time.
 pub fn exit(status: i32) -> ! {
     let status = if std::io::stdout().flush().is_ok() { status } else { 1 };
     // SAFETY: it takes any status, and nothing is left to write.

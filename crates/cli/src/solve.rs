@@ -14,7 +14,7 @@ use crate::source::Source;
 
 /// A pause in the input that shows that its writer is waiting or thinking.
 const LULL: Duration = Duration::from_millis(20);
-/// A pause that makes it worth giving memory back, which the next search must then fetch again.
+/// A pause that makes it worth giving memory back.
 const REST: Duration = Duration::from_millis(250);
 /// Past so many bytes without a reply, commands are only run in a lull. Running them takes far more
 /// memory than holding them, and the input may be about to pass its limit.
@@ -23,7 +23,7 @@ const FLOOD: usize = 4 << 20;
 /// An error is a whole message for standard error.
 pub fn run(arguments: &Solve, start: Instant) -> Result<(), String> {
     let source = Source::open(arguments.file.as_deref().unwrap_or(Path::new("-")))?;
-    // Dropping the session would wait for its threads to tidy up.
+    // Freeing the problem's terms one by one would only delay the end.
     let session = ManuallyDrop::new(Session::new(options(arguments, start)));
     let mut run = Run { source, session, unanswered: 0, has_replied: false };
     if run.source.is_whole() || arguments.parse_only {
@@ -52,11 +52,21 @@ pub fn run(arguments: &Solve, start: Instant) -> Result<(), String> {
 }
 
 fn options(arguments: &Solve, start: Instant) -> Options {
-    let &Solve { strategy, seed, jobs, memory, timeout, bare, ref cvc5, .. } = arguments;
+    let &Solve { strategy, seed, jobs, memory, timeout, work_limit, bare, ref cvc5, .. } = arguments;
     let duration = |milliseconds: Option<u64>| milliseconds.filter(|&it| it > 0).map(Duration::from_millis);
     let total = timeout.into_iter().chain(duration(cvc5.tlimit)).min();
     let (deadline, time_limit) = (total.and_then(|it| start.checked_add(it)), duration(cvc5.tlimit_per));
-    Options { plan: strategy.into(), deadline, time_limit, seed, jobs, memory, is_bare: bare }
+    Options {
+        plan: strategy.into(),
+        deadline,
+        time_limit,
+        work_limit,
+        seed,
+        jobs,
+        memory,
+        is_whole_process: true,
+        is_bare: bare,
+    }
 }
 
 struct Run {
@@ -81,7 +91,9 @@ impl Run {
         if let Some(reason) = reply.failure.filter(|_| !is_quiet) {
             pipes::note(format_args!("fail: {reason}"));
         }
-        (self.unanswered, self.has_replied) = (0, true);
+        self.session.rest();
+        self.unanswered = 0;
+        self.has_replied = true;
         Ok(true)
     }
 
@@ -96,7 +108,7 @@ impl Run {
             match pipes::wait(Some(&self.source.file), patience) {
                 Readiness::Unread => process::exit(if self.has_replied { 0 } else { pipes::BROKEN_PIPE }),
                 Readiness::Nothing if self.unanswered > before => return Ok(true),
-                Readiness::Nothing if patience == Some(REST) && self.session.solver().is_idle() => {
+                Readiness::Nothing if patience == Some(REST) => {
                     process::release_memory();
                     patience = None;
                 }

@@ -46,7 +46,10 @@ fn verbose_names_the_input_that_admits_no_output() {
         (constraint (>= (f k) k)) (constraint (=> (= k 4021) (< (f k) 0))) (check-synth)";
     let (status, out, errors) = run("witness", text, &["-v"]);
     assert_eq!((status, out.as_str()), (0, "infeasible\n"));
-    assert!(errors.contains("no output is right at n = 4021"), "{errors}");
+    assert!(
+        errors.contains("no output is right at k = 4021, given\n  line 2: (constraint (>= (f k) k))"),
+        "{errors}"
+    );
 }
 
 #[test]
@@ -96,6 +99,6 @@ fn verbose_prints_the_way_to_an_unsafe_state() {
         (constraint (=> (p x) (p (+ x 2)))) (constraint (=> (p x) (< x 2000000))) (check-synth)";
     let (_, out, log) = run("trace", problem, &["-v", "--jobs", "1"]);
     assert_eq!(out, "infeasible\n");
-    let end = "rounds of one loop ...\n  p at x = 2000000\n  and then this fails: (=> (not (< x 2000000)) ";
+    let end = "rounds of one loop ...\n  p at x = 2000000\n  and then this fails, on line 2: (constraint (=> (p x) (< x 2000000)))";
     assert!(log.contains(":\n  p at x = 0\n") && log.contains(end), "{log}");
 }

@@ -1,6 +1,6 @@
 //! Brings terms into linear arithmetic, or says why they are outside it.
 
-use alchemist_term::{Op, Pool, Relation, Sort, Term};
+use alchemist_term::{Op, Pool, Sort, Term};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -43,16 +43,9 @@ impl Inputs {
 
 /// The variable that `formula` fixes, and its value.
 fn fixing(pool: &mut Pool, formula: Term) -> Option<(Term, Term)> {
-    let (variable, value) = match (pool.op(formula), pool.args(formula)) {
-        (Op::Var(_), _) => (formula, pool.bool(true)),
-        (Op::Not, &[inner]) => (inner, pool.bool(false)),
-        _ => {
-            let equation = pool.as_comparison(formula).filter(|it| it.relation == Relation::Eq)?.form;
-            let &[(variable, _)] = equation.terms() else { return None };
-            (variable, pool.number(equation.solve_for(variable)?.constant, pool.sort(variable)))
-        }
-    };
-    pool.is_variable(variable).then_some((variable, value))
+    let variables = pool.subterms(&[formula]).into_iter().filter(|&term| pool.is_variable(term));
+    let variable = variables.exactly_one().ok()?;
+    pool.isolate(formula, |term| term == variable).filter(|&(_, value)| pool.value(value).is_some())
 }
 
 /// Which of the simplified `terms` is outside linear arithmetic, and why.

@@ -1,6 +1,8 @@
 //! A synthesis problem, as it stands at one `check-synth`.
 
-use alchemist_problem::{Logic, Origin, Unknown};
+use std::sync::Arc;
+
+use alchemist_problem::{Logic, Origin, Spec, Statement, Unknown};
 use alchemist_term::{Pool, Term};
 
 use crate::scope::Scope;
@@ -27,4 +29,12 @@ pub struct Problem {
     /// Where each of the constraints comes from.
     pub origins: Vec<Origin>,
     pub(crate) scope: Scope,
+}
+
+impl Problem {
+    /// What it asks, with its macros expanded. That adds terms to the pool.
+    pub fn specify(&mut self) -> Arc<Spec> {
+        let Problem { pool, logic, unknowns, variables, assumptions, constraints, .. } = self;
+        Spec::new(pool, Statement { logic: *logic, unknowns, variables, assumptions, constraints })
+    }
 }

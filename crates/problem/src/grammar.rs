@@ -1,6 +1,6 @@
 //! The functions to synthesise, and their grammars as they are written.
 
-use alchemist_term::{Fun, Term};
+use alchemist_term::{Fun, Op, Pool, Term};
 
 /// A function to synthesise.
 #[derive(Debug, Clone)]
@@ -28,4 +28,13 @@ pub struct NonTerminal {
     pub rules: Vec<Term>,
     /// Whether it has the rule `(Constant S)`.
     pub any_constant: bool,
+}
+
+impl NonTerminal {
+    /// Whether `(Constant S)` stands for `term`.
+    pub fn is_constant(pool: &Pool, term: Term) -> bool {
+        pool.literal(term).is_some()
+            || matches!(pool.op(term), Op::Construct(_))
+                && pool.args(term).iter().all(|&arg| NonTerminal::is_constant(pool, arg))
+    }
 }

@@ -1,5 +1,7 @@
 //! What a body may be where no grammar says.
 
+use alchemist_term::{Function, Pool, Sort, Term};
+
 /// The arithmetic of a logic. An absent or unknown logic has all of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Logic {
@@ -25,5 +27,18 @@ impl Logic {
         let reals = has(&["LRA", "NRA", "RDL", "LIRA", "NIRA"]);
         let linear = !has(&["NIA", "NRA", "NIRA"]);
         if integers || reals { Logic { integers, reals, linear } } else { Logic::default() }
+    }
+
+    /// Whether `body`, without macros, keeps to the sorts of the logic and of its own signature, and is
+    /// linear if the logic is.
+    pub fn admits(self, pool: &Pool, function: &Function, body: Term) -> bool {
+        let in_signature =
+            |sort| function.sort == sort || function.params.iter().any(|&param| pool.sort(param) == sort);
+        let is_allowed = |term| match pool.sort(term) {
+            Sort::Int => self.integers || !self.reals || in_signature(Sort::Int),
+            Sort::Real => self.reals || in_signature(Sort::Real),
+            _ => true,
+        };
+        pool.subterms(&[body]).into_iter().all(is_allowed) && (!self.linear || pool.is_linear(body))
     }
 }

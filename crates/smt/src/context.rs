@@ -1,14 +1,21 @@
 //! A Z3 context, from its making on one thread to its use on another.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ffi::{CStr, CString};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
 
+use alchemist_term::Pool;
 use z3_sys::{ErrorCode, Z3_context, Z3_string, Z3_symbol};
 
+use crate::Engine;
 use crate::write::Dictionary;
+
+/// The time that any call may take, whatever its limit. Z3 does not count all of its work.
+const SLACK: Duration = Duration::from_secs(2);
+/// The time that a call may take for each unit of its limit: ten times what a unit is meant to be.
+const TIME_A_UNIT: Duration = Duration::from_micros(1);
 
 /// The version of the Z3 that is linked, such as `4.8.12`.
 pub fn version() -> String {
@@ -25,7 +32,20 @@ pub fn memory_in_use() -> usize {
 
 struct Owner {
     raw: Z3_context,
-    interrupted: AtomicBool,
+    call: Mutex<Option<Call>>,
+}
+
+/// A call to Z3 that has not returned.
+struct Call {
+    /// When it will have overrun its limit.
+    due: Instant,
+    is_interrupted: bool,
+}
+
+impl Owner {
+    fn call(&self) -> MutexGuard<'_, Option<Call>> {
+        self.call.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 // SAFETY: a context may move between threads. The one `Smt` that is made from it cannot, and all
@@ -63,7 +83,7 @@ impl Context {
         z3!(Z3_del_config(config));
         // The default handler ends the process.
         z3!(Z3_set_error_handler(raw, None));
-        Context(Arc::new(Owner { raw, interrupted: AtomicBool::new(false) }))
+        Context(Arc::new(Owner { raw, call: Mutex::default() }))
     }
 
     /// A handle by which any thread can stop this context's work.
@@ -72,21 +92,67 @@ impl Context {
     }
 }
 
-/// Stops a context's work.
+/// Stops a context's work. Z3 can lose or ignore an interrupt, so repeat it until the call has returned.
 #[derive(Clone)]
 pub struct Interrupter(Arc<Owner>);
 
 impl Interrupter {
-    /// Ends the running check and makes all later ones give up. Z3 loses an interrupt that comes
-    /// just as a check starts, so repeat this until the thread that uses the context has stopped.
+    /// Ends the running check, if there is one.
     pub fn interrupt(&self) {
-        self.0.interrupted.store(true, Ordering::Relaxed);
-        self.end_check();
+        z3!(Z3_interrupt(self.0.raw));
     }
 
-    /// Ends the running check, if there is one, and no later one.
-    pub fn end_check(&self) {
-        z3!(Z3_interrupt(self.0.raw));
+    /// Ends the running call if it has taken far longer than its limit is worth, and says by how long.
+    pub fn interrupt_overrun(&self) -> Option<Duration> {
+        let mut call = self.0.call();
+        let call = call.as_mut()?;
+        let overrun = Instant::now().checked_duration_since(call.due)?;
+        call.is_interrupted = true;
+        self.interrupt();
+        Some(overrun)
+    }
+}
+
+/// Marks a call to Z3 for the [`Interrupter`], until it is dropped.
+pub(crate) struct Entered<'a> {
+    smt: &'a Smt,
+    limit: u64,
+}
+
+impl Drop for Entered<'_> {
+    fn drop(&mut self) {
+        let call = self.smt.0.owner.call().take();
+        if call.is_some_and(|call| call.is_interrupted) {
+            // To the caller, it has used up its limit.
+            let forfeited = &self.smt.0.forfeited;
+            forfeited.set(forfeited.get().saturating_add(self.limit));
+            // An interrupt makes all later calls fail, until some check has run.
+            self.smt.solver(Engine::Linear).check(&Pool::default(), &[]);
+        }
+    }
+}
+
+/// An [`Smt`] that is made when it is first needed, as many problems need none.
+#[derive(Clone)]
+pub struct LazySmt {
+    smt: Rc<OnceCell<Smt>>,
+    supply: Rc<dyn Fn() -> Context>,
+}
+
+impl LazySmt {
+    /// One that will get its context from `supply`.
+    pub fn new(supply: impl Fn() -> Context + 'static) -> LazySmt {
+        LazySmt { smt: Rc::default(), supply: Rc::new(supply) }
+    }
+
+    /// The context in use.
+    pub fn get(&self) -> Smt {
+        self.smt.get_or_init(|| Smt::new((self.supply)())).clone()
+    }
+
+    /// As [`Smt::work`], without making a context.
+    pub fn work(&self) -> u64 {
+        self.smt.get().map_or(0, Smt::work)
     }
 }
 
@@ -98,25 +164,31 @@ pub(crate) struct Shared {
     owner: Arc<Owner>,
     pub dictionary: RefCell<Dictionary>,
     pub work: Cell<u64>,
+    /// The limits of the calls that were interrupted.
+    forfeited: Cell<u64>,
 }
 
 impl Smt {
     /// Takes `context` into use on this thread.
     pub fn new(context: Context) -> Smt {
-        Smt(Rc::new(Shared { owner: context.0, dictionary: RefCell::default(), work: Cell::new(0) }))
+        let dictionary = RefCell::default();
+        Smt(Rc::new(Shared { owner: context.0, dictionary, work: Cell::new(0), forfeited: Cell::new(0) }))
     }
 
     /// The work that Z3 has done in this context, in the units of [`Solver::limit`](crate::Solver::limit).
     pub fn work(&self) -> u64 {
-        self.0.work.get()
+        self.0.work.get().saturating_add(self.0.forfeited.get())
     }
 
     pub(crate) fn raw(&self) -> Z3_context {
         self.0.owner.raw
     }
 
-    pub(crate) fn is_interrupted(&self) -> bool {
-        self.0.owner.interrupted.load(Ordering::Relaxed)
+    /// Starts a call that may do so much work. One with no limit never overruns.
+    pub(crate) fn enter(&self, limit: u64) -> Entered<'_> {
+        let due = u32::try_from(limit).ok().map(|units| Instant::now() + SLACK + TIME_A_UNIT * units);
+        *self.0.owner.call() = due.map(|due| Call { due, is_interrupted: false });
+        Entered { smt: self, limit }
     }
 
     /// Whether the last call to Z3 went well.

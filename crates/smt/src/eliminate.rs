@@ -1,6 +1,6 @@
 //! Quantifier elimination by model-based projection, which unlike Z3's tactics takes a work limit.
 
-use alchemist_term::{Op, Pool, Term};
+use alchemist_term::{Junction, Op, Pool, Term};
 
 use crate::{Engine, Model, Outcome, Smt};
 
@@ -32,33 +32,26 @@ impl Smt {
         end: u64,
     ) -> Option<Term> {
         let dependent = pool.containing(&[body], |term| bound.contains(&term));
-        let signed = |pool: &mut Pool, term, truth| if truth { term } else { pool.not(term) };
-        let (op, args) = pool.parts(body);
-        let parts = args
-            .iter()
-            .enumerate()
-            .map(|(at, &arg)| (arg, truth != (op == Op::Implies && at + 1 < args.len())));
-        match op {
-            _ if !dependent.contains(&body) => Some(signed(pool, body, truth)),
-            Op::Not => self.project_parts(pool, bound, args[0], !truth, end),
-            Op::And | Op::Or | Op::Implies if (op == Op::And) != truth => {
-                let cases = parts.map(|(arg, truth)| self.project_parts(pool, bound, arg, truth, end));
-                cases.collect::<Option<Vec<_>>>().map(|cases| pool.or(cases))
-            }
-            Op::And | Op::Or | Op::Implies => {
-                let (inside, outside): (Vec<_>, Vec<_>) = parts.partition(|(arg, _)| dependent.contains(arg));
-                let [inside, mut outside] = [inside, outside].map(|parts| {
-                    parts.into_iter().map(|(arg, truth)| signed(pool, arg, truth)).collect::<Vec<_>>()
-                });
-                let inside = pool.and(inside);
-                outside.push(self.project(pool, bound, inside, end)?);
-                Some(pool.and(outside))
-            }
-            _ => {
-                let formula = signed(pool, body, truth);
-                self.project(pool, bound, formula, end)
-            }
+        if !dependent.contains(&body) {
+            return Some(pool.signed(body, truth));
         }
+        let Some(Junction { is_conjunction, parts }) = pool.split(body, truth) else {
+            let formula = pool.signed(body, truth);
+            return self.project(pool, bound, formula, end);
+        };
+        if !is_conjunction || parts.len() == 1 {
+            let cases =
+                parts.into_iter().map(|(part, truth)| self.project_parts(pool, bound, part, truth, end));
+            return cases.collect::<Option<Vec<_>>>().map(|cases| pool.or(cases));
+        }
+        let (mut inside, mut outside) = (Vec::new(), Vec::new());
+        for (part, truth) in parts {
+            let side = if dependent.contains(&part) { &mut inside } else { &mut outside };
+            side.push(pool.signed(part, truth));
+        }
+        let inside = pool.and(inside);
+        outside.push(self.project(pool, bound, inside, end)?);
+        Some(pool.and(outside))
     }
 
     fn project(&self, pool: &mut Pool, bound: &[Term], formula: Term, end: u64) -> Option<Term> {
@@ -98,6 +91,7 @@ impl Model {
         let variables = bound.iter().map(|&variable| z3!(Z3_to_app(c, smt.write(pool, variable)?)));
         let variables: Vec<_> = variables.collect::<Option<_>>()?;
         let formula = smt.write(pool, formula)?;
+        let _call = smt.enter(0);
         let projected =
             z3!(Z3_qe_model_project(c, self.raw, variables.len() as u32, variables.as_ptr(), formula))?;
         smt.read(pool, projected)

@@ -85,7 +85,8 @@ impl Smt {
             z3!(Z3_fixedpoint_add_rule(c, engine, rule, None));
             self.succeeded().then_some(())?;
         }
-        let goal = self.write(pool, query.goal).filter(|_| !self.is_interrupted())?;
+        let goal = self.write(pool, query.goal)?;
+        let _call = self.enter(query.limit);
         let result = z3!(Z3_fixedpoint_query(c, engine, goal));
         let is_decided = self.succeeded() && [Z3_L_TRUE, Z3_L_FALSE].contains(&result);
         let answer = is_decided.then(|| z3!(Z3_fixedpoint_get_answer(c, engine)))??;

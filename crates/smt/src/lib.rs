@@ -33,6 +33,6 @@ mod read;
 mod solver;
 mod write;
 
-pub use context::{Context, Interrupter, Smt, memory_in_use, version};
+pub use context::{Context, Interrupter, LazySmt, Smt, memory_in_use, version};
 pub use horn::{HornOutcome, HornQuery};
 pub use solver::{Engine, Model, Outcome, Solver};

@@ -1,11 +1,12 @@
 //! Assertions, checks and models.
 
-use alchemist_term::{Pool, Term, Value};
+use alchemist_term::{Op, Pool, Sort, Term, Value};
 use z3_sys::{Z3_L_FALSE, Z3_L_TRUE, Z3_ast, Z3_model, Z3_solver};
 
 use crate::Smt;
 use crate::context::text;
 
+/// Rewriting is only a shortcut, so it gets few steps.
 const MOST_REWRITES: u32 = 20_000;
 
 /// Which of Z3's procedures decides.
@@ -19,6 +20,21 @@ pub enum Engine {
     /// What Z3 chooses from the formula. It starts slowly, but knows best how to treat hard
     /// bit-vector, non-linear and quantified problems, if asked once and without assumptions.
     Automatic,
+}
+
+impl Engine {
+    /// The quick engine that suits `formula`: the linear one, unless it rounds or is not arithmetic.
+    pub fn suited_to(pool: &Pool, formula: Term) -> Engine {
+        let is_plain = |term| {
+            matches!(pool.sort(term), Sort::Bool | Sort::Int | Sort::Real)
+                && !matches!(
+                    pool.op(term),
+                    Op::Div | Op::Mod | Op::ToInt | Op::IsInt | Op::Forall | Op::Exists
+                )
+        };
+        let is_linear = pool.subterms(&[formula]).into_iter().all(is_plain) && pool.is_linear(formula);
+        if is_linear { Engine::Linear } else { Engine::Incremental }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -45,13 +61,14 @@ pub struct Solver {
     depth: usize,
     /// The depth at which Z3 refused an assertion.
     spoilt_at: Option<usize>,
-    limit: u32,
+    limit: u64,
 }
 
 impl Smt {
     /// Whether rewriting alone makes `formula` false. That takes a tenth of starting a solver.
     pub fn rewrites_to_false(&self, pool: &Pool, formula: Term) -> bool {
         let c = self.raw();
+        let _call = self.enter(0);
         let rewrite = |params| {
             z3!(Z3_params_inc_ref(c, params));
             for name in ["arith_lhs", "sort_sums"] {
@@ -75,7 +92,7 @@ impl Smt {
             if engine == Engine::Automatic { z3!(Z3_mk_solver(c)) } else { z3!(Z3_mk_simple_solver(c)) };
         let raw = raw.expect("Z3 has memory for a solver");
         z3!(Z3_solver_inc_ref(c, raw));
-        let solver = Solver { smt: self.clone(), raw, depth: 0, spoilt_at: None, limit: 0 };
+        let solver = Solver { smt: self.clone(), raw, depth: 0, spoilt_at: None, limit: u64::MAX };
         // Z3 would catch Ctrl-C for itself. Automatic configuration can pick difference logic for
         // a formula outside it, and then give up.
         let mut settings = vec![
@@ -113,16 +130,16 @@ impl Solver {
 
     /// Bounds the work of each later check, in Z3's own repeatable units: some millions a second.
     pub fn limit(&mut self, work: u64) {
-        // To Z3, 0 is no limit.
-        let limit = u32::try_from(work.max(1)).unwrap_or(0);
-        if std::mem::replace(&mut self.limit, limit) != limit {
-            self.configure(&[("rlimit", Setting::Number(limit))]);
+        if std::mem::replace(&mut self.limit, work) != work {
+            // To Z3, 0 is no limit.
+            self.configure(&[("rlimit", Setting::Number(u32::try_from(work.max(1)).unwrap_or(0)))]);
         }
     }
 
     /// Adds `formula`, whose macros must have been expanded.
     pub fn assert(&mut self, pool: &Pool, formula: Term) {
         let written = self.smt.write(pool, formula);
+        let _call = self.smt.enter(self.limit);
         written.inspect(|&formula| z3!(Z3_solver_assert(self.smt.raw(), self.raw, formula)));
         if written.is_none() || !self.smt.succeeded() {
             self.spoilt_at.get_or_insert(self.depth);
@@ -131,6 +148,7 @@ impl Solver {
 
     /// Opens a scope for assertions.
     pub fn push(&mut self) {
+        let _call = self.smt.enter(self.limit);
         z3!(Z3_solver_push(self.smt.raw(), self.raw));
         if !self.smt.succeeded() {
             self.spoilt_at = Some(0);
@@ -160,11 +178,11 @@ impl Solver {
         let c = self.smt.raw();
         let assumptions: Option<Vec<Z3_ast>> =
             assumptions.iter().map(|&term| self.smt.write(pool, term)).collect();
-        let Some(assumptions) =
-            assumptions.filter(|_| self.spoilt_at.is_none() && !self.smt.is_interrupted())
-        else {
+        let Some(assumptions) = assumptions else { return Outcome::Unknown };
+        if self.spoilt_at.is_some() {
             return Outcome::Unknown;
-        };
+        }
+        let _call = self.smt.enter(self.limit);
         let result =
             z3!(Z3_solver_check_assumptions(c, self.raw, assumptions.len() as u32, assumptions.as_ptr()));
         let outcome = match result {
@@ -238,6 +256,7 @@ pub struct Model {
 impl Model {
     /// The value of `term`; unspecified if it is one that we cannot name, such as a root of 2.
     pub fn value(&self, pool: &Pool, term: Term) -> Value {
+        let _call = self.smt.enter(0);
         let evaluated = self.smt.write(pool, term).and_then(|mut ast| {
             z3!(Z3_model_eval(self.smt.raw(), self.raw, ast, true, &mut ast)).then_some(ast)
         });

@@ -13,39 +13,29 @@
 //! ```
 //!
 //! A [`Session`] does so as the text comes. A [`Solver`] takes parsed problems, and also checks
-//! other solvers' answers.
+//! other solvers' answers. A [`Search`] can be resumed after an answer, and cancelled.
+//!
+//! Each search runs in a forked process, so that nothing in it can end or outgrow the caller's.
 
-mod black_box;
-mod budget;
-mod check;
-mod circuit;
-mod crew;
-mod enumerative;
+// From the bottom layer to the top. No module imports a later one.
+mod sample;
+
+mod context;
+
 mod grammar;
-mod guided;
-mod horn;
-mod plan;
-mod pointwise;
-mod random;
-mod refute;
-mod remainder;
-mod schedule;
-mod session;
-mod shrink;
-mod sketch;
-mod solver;
-mod spec;
-mod stats;
-mod strategy;
-mod unrealisable;
-mod verify;
-mod workspace;
+mod relation;
+mod residual;
+
+mod finish;
+mod strategies;
+
+mod run;
+
+mod api;
 
 pub use alchemist_parser::Error;
 pub use alchemist_smt::version as z3_version;
-pub use check::Judgement;
-pub use plan::Plan;
-pub use session::{Reply, Session, respond};
-pub use solver::{Options, Response, Solver};
-pub use stats::{Count, Stats};
-pub use verify::Answer;
+pub use alchemist_verify::{Answer, Judgement};
+pub use api::{Canceller, Failure, Reply, Response, Search, Session, Solver, respond};
+pub use context::{Count, Stats};
+pub use run::{Demand, Options, Plan, Stop};

@@ -50,6 +50,19 @@ impl Pool {
         comparison.normalised(self.has_integer_variables(&comparison.form))
     }
 
+    /// Whether every product in `root` has at most one factor that varies, and no divisor varies.
+    pub fn is_linear(&self, root: Term) -> bool {
+        let varying = self.containing(&[root], |term| matches!(self.op(term), Op::Var(_) | Op::Call(_)));
+        varying.iter().all(|&term| {
+            let varies = self.args(term).iter().map(|arg| varying.contains(arg));
+            match self.op(term) {
+                Op::Mul => varies.filter(|&varies| varies).count() <= 1,
+                Op::Divide | Op::Div | Op::Mod => !varies.skip(1).any(|varies| varies),
+                _ => true,
+            }
+        })
+    }
+
     /// Whether every variable of `form` is an `Int`.
     pub fn has_integer_variables(&self, form: &Linear<Term>) -> bool {
         form.terms().iter().all(|&(variable, _)| self.sort(variable) == Sort::Int)

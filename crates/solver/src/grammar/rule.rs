@@ -1,6 +1,6 @@
 //! A rule with its holes told apart.
 
-use alchemist_parser::Grammar;
+use alchemist_problem::Grammar;
 use alchemist_term::{Args, Pool, Term};
 
 pub(crate) struct Rule {

@@ -1,6 +1,6 @@
 //! All derivations of a grammar up to a depth, as one term with holes.
 
-use alchemist_parser::Grammar;
+use alchemist_problem::Grammar;
 use alchemist_term::{Args, Op, Pool, Sort, Term};
 use rustc_hash::FxHashMap;
 

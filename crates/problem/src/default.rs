@@ -1,0 +1,219 @@
+//! The grammar of an unknown that has none: the logic's operators and the specification's constants.
+
+use std::cmp::Reverse;
+
+use alchemist_term::{Args, BitVec, BvOp, BvRelation, Op, Pool, Sort, StrOp, Term, Value};
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+
+use crate::{Grammar, NonTerminal, Spec};
+
+/// Each constant multiplies the number of terms, and `(Constant S)` stands for the rest.
+const MOST_CONSTANTS: usize = 12;
+
+impl Spec {
+    /// The grammar of the unknown at `position`, or else that of the logic's operators.
+    pub fn grammar(&self, pool: &mut Pool, position: usize) -> Grammar {
+        self.unknowns[position].grammar.clone().unwrap_or_else(|| default_grammar(pool, self, position))
+    }
+}
+
+/// A grammar for the unknown at `position`, with a symbol for each sort that it may need. All that
+/// it derives is within the logic.
+fn default_grammar(pool: &mut Pool, spec: &Spec, position: usize) -> Grammar {
+    let function = pool.function(spec.unknowns[position].function).clone();
+    let logic = spec.logic;
+    let signature = function.params.iter().map(|&param| pool.sort(param));
+    let sorts =
+        sorts_within(pool, [function.sort].into_iter().chain(signature).chain([Sort::Bool]).collect());
+    let symbols: IndexMap<Sort, Term> = sorts.iter().map(|&sort| (sort, pool.variable("E", sort))).collect();
+    // Operators with indices, and rare ones, are worth their cost only where the specification has them.
+    let shape =
+        |&term: &Term| (pool.op(term), pool.args(term).iter().map(|&arg| pool.sort(arg)).collect_vec());
+    let used = pool.subterms(&[spec.formula]).iter().map(shape).filter(|(op, _)| is_rare(*op)).collect_vec();
+    // In a linear logic a quotient is seldom wanted unless the specification has one.
+    let quotients = [(Op::Div, Sort::Int), (Op::Mod, Sort::Int), (Op::Divide, Sort::Real)].into_iter();
+    let quotients = quotients
+        .filter(|_| !logic.linear && !pool.is_linear(spec.formula))
+        .map(|(op, sort)| (op, vec![sort; 2]))
+        .collect_vec();
+    let shapes = sorts
+        .iter()
+        .flat_map(|&sort| operators(pool, sort))
+        .chain(resizings(&sorts))
+        .chain(used)
+        .chain(quotients)
+        .unique()
+        .collect_vec();
+
+    let mut rules: IndexSet<Term> = function.params.iter().copied().collect();
+    let mut factors: IndexMap<Sort, NonTerminal> = IndexMap::new();
+    for &sort in &sorts {
+        let constants = constants(pool, spec.formula, sort).into_iter().take(MOST_CONSTANTS);
+        let constants = constants.map(|value| pool.constant(value, sort)).collect_vec();
+        rules.extend(&constants);
+        if sort.is_numeric() && logic.linear {
+            let variable = pool.variable("K", sort);
+            factors.insert(sort, NonTerminal { variable, rules: constants, any_constant: true });
+        }
+    }
+    for (op, sorts) in shapes {
+        let Some(mut args) = sorts.iter().map(|sort| symbols.get(sort).copied()).collect::<Option<Args>>()
+        else {
+            continue;
+        };
+        if let (Op::Mul | Op::Div | Op::Mod | Op::Divide, Some(sort)) = (op, sorts.first())
+            && let Some(factor) = factors.get(sort)
+        {
+            args[1..].fill(factor.variable);
+        }
+        rules.extend(pool.try_app(op, &args));
+    }
+    let symbol = |(&sort, &variable): (&Sort, &Term)| NonTerminal {
+        variable,
+        rules: rules.iter().copied().filter(|&rule| pool.sort(rule) == sort).collect(),
+        any_constant: matches!(sort, Sort::Int | Sort::Real | Sort::BitVec(_) | Sort::String),
+    };
+    Grammar { symbols: symbols.iter().map(symbol).chain(factors.into_values()).collect() }
+}
+
+/// `sorts`, and those of their values' parts.
+fn sorts_within(pool: &Pool, mut sorts: IndexSet<Sort>) -> IndexSet<Sort> {
+    let mut next = 0;
+    while let Some(&sort) = sorts.get_index(next) {
+        next += 1;
+        match sort {
+            Sort::String => sorts.extend([Sort::Int]),
+            Sort::Array(array) => sorts.extend(<[Sort; 2]>::from(pool.array_parts(array))),
+            Sort::Declared(id) => {
+                let fields = pool.constructors(id).iter().flat_map(|&id| &pool.constructor(id).fields);
+                sorts.extend(fields.map(|field| field.1));
+            }
+            _ => {}
+        }
+    }
+    sorts
+}
+
+/// The operators that lead from one of the widths in `sorts` to another.
+fn resizings(sorts: &IndexSet<Sort>) -> Vec<(Op, Vec<Sort>)> {
+    let widths =
+        sorts.iter().filter_map(|sort| if let Sort::BitVec(width) = sort { Some(*width) } else { None });
+    let between = |(narrow, wide): (u32, u32)| {
+        let (from, to, more) = (Sort::BitVec(narrow), Sort::BitVec(wide), wide - narrow);
+        [
+            (Op::ZeroExtend(more), vec![from]),
+            (Op::SignExtend(more), vec![from]),
+            (Op::Concat, vec![Sort::BitVec(more), from]),
+            (Op::Extract(narrow - 1, 0), vec![to]),
+            (Op::Extract(wide - 1, more), vec![to]),
+        ]
+    };
+    widths.sorted().tuple_combinations().flat_map(between).collect()
+}
+
+fn is_rare(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Xor | Abs | Div | Mod | Divide | ToInt | IsInt | Bv(_) | Str(_) | Concat | BvComp | BvToNat)
+        || matches!(op, Extract(..) | ZeroExtend(_) | SignExtend(_) | Repeat(_) | IntToBv(_))
+        || matches!(op, RotateLeft(_) | RotateRight(_) | ConstArray(_))
+}
+
+/// The usual operators on `sort`, each with the sorts of its arguments.
+fn operators(pool: &Pool, sort: Sort) -> Vec<(Op, Vec<Sort>)> {
+    let mut shapes = vec![(Op::Ite, vec![Sort::Bool, sort, sort]), (Op::Eq, vec![sort; 2])];
+    let mut add = |ops: &[Op], sorts: &[Sort]| shapes.extend(ops.iter().map(|&op| (op, sorts.to_vec())));
+    match sort {
+        Sort::Bool => {
+            add(&[Op::Not], &[sort]);
+            add(&[Op::And, Op::Or], &[sort; 2]);
+        }
+        Sort::Int | Sort::Real => {
+            add(&[Op::Add, Op::Sub, Op::Mul, Op::Le, Op::Lt], &[sort; 2]);
+            add(&[Op::Sub, Op::ToReal], &[sort]);
+        }
+        Sort::BitVec(_) => {
+            use {BvOp::*, BvRelation::*};
+            add(&[Op::BvNot, Op::BvNeg], &[sort]);
+            add(&[And, Or, Xor, Add, Sub, Mul, Shl, Lshr, Ashr, Udiv, Urem].map(Op::Bv), &[sort; 2]);
+            add(&[Ult, Ule, Slt, Sle].map(Op::BvCompare), &[sort; 2]);
+        }
+        Sort::String => {
+            use StrOp::*;
+            add(&[Len, ToInt].map(Op::Str), &[sort]);
+            add(&[Concat, PrefixOf, SuffixOf, Contains].map(Op::Str), &[sort; 2]);
+            add(&[Op::Str(Replace)], &[sort; 3]);
+            add(&[Op::Str(FromInt)], &[Sort::Int]);
+            add(&[Op::Str(At)], &[sort, Sort::Int]);
+            add(&[Op::Str(Substr)], &[sort, Sort::Int, Sort::Int]);
+            add(&[Op::Str(IndexOf)], &[sort, sort, Sort::Int]);
+        }
+        Sort::Array(array) => {
+            let (index, element) = pool.array_parts(array);
+            add(&[Op::Select], &[sort, index]);
+            add(&[Op::Store], &[sort, index, element]);
+        }
+        Sort::Declared(id) => {
+            for &constructor in pool.constructors(id) {
+                let fields = pool.constructor(constructor).fields.iter().map(|field| field.1).collect_vec();
+                add(&[Op::Construct(constructor)], &fields);
+                add(&[Op::Is(constructor)], &[sort]);
+                add(
+                    &(0..fields.len() as u32).map(|field| Op::Field(constructor, field)).collect_vec(),
+                    &[sort],
+                );
+            }
+        }
+        Sort::RegLan => {}
+    }
+    shapes
+}
+
+/// The constants of `sort` that a body may want, the likeliest first: the simplest ones, then those
+/// that `formula` uses most.
+pub fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
+    let simplest: Vec<Value> = match sort {
+        Sort::Bool => vec![false.into(), true.into()],
+        Sort::Int | Sort::Real => vec![0.into(), 1.into()],
+        Sort::BitVec(width) => {
+            let [zero, one] = [0, 1].map(|word| BitVec::from_word(width, word));
+            [zero.clone(), one, zero.complement()].map(Value::from).into()
+        }
+        Sort::String => vec!["".into()],
+        _ => Vec::new(),
+    };
+    let (mut uses, occurrences) = (IndexMap::<Value, usize>::new(), pool.occurrences(formula));
+    let is_call = |term: Term| matches!(pool.op(term), Op::Call(_));
+    for term in pool.subterms(&[formula]) {
+        let is_example = pool
+            .args(term)
+            .iter()
+            .any(|&arg| is_call(arg) && pool.args(arg).iter().all(|&input| pool.literal(input).is_some()));
+        // An example's input says little about the body, and its output less than a constant at work.
+        let weight = if is_call(term) {
+            0
+        } else if is_example {
+            1
+        } else {
+            2 * occurrences[&term].min(1 << 20)
+        };
+        for value in
+            pool.args(term).iter().filter(|&&arg| pool.sort(arg) == sort).flat_map(|&arg| pool.literal(arg))
+        {
+            for token in tokens(value.as_string().unwrap_or_default()).unique() {
+                *uses.entry(Value::String(token.into())).or_default() += 1;
+            }
+            *uses.entry(value).or_default() += weight;
+        }
+    }
+    // Text that belongs to one example would only let a body learn that example by heart.
+    let likely = uses.into_iter().filter(|(_, uses)| sort != Sort::String || *uses > 1);
+    let ranked = likely.sorted_by_key(|(_, uses)| Reverse(*uses)).map(|(value, _)| value);
+    simplest.into_iter().chain(ranked).unique().collect()
+}
+
+/// The words and marks that `text` is made of, unless it is just one.
+fn tokens(text: &[u32]) -> impl Iterator<Item = &[u32]> {
+    let is_letter = |&code: &u32| char::from_u32(code).is_some_and(char::is_alphanumeric);
+    text.chunk_by(move |a, b| is_letter(a) && is_letter(b)).filter(|token| token.len() < text.len())
+}

@@ -1,0 +1,73 @@
+//! Judges another solver's output, within the same limits as a search.
+
+use std::time::Duration;
+
+use alchemist_parser::{Body, Claim, Error, Problem, Responses};
+use alchemist_smt::{Context, LazySmt};
+use alchemist_verify::{Judgement, Verifier};
+
+use super::Solver;
+use crate::run::{Child, Event, Limits, Stop, stack_size};
+
+impl Solver {
+    /// Judges each response in `output` against its problem. Messages call the output `name`.
+    /// A lone solution is taken to answer every problem.
+    ///
+    /// ```
+    /// use alchemist_solver::{Judgement, Options, Solver};
+    ///
+    /// let text = "(synth-fun f ((n Int)) Int) (declare-var k Int) (constraint (> (f k) k)) (check-synth)";
+    /// let (problems, output) = (alchemist_parser::parse(text)?, "(define-fun f ((m Int)) Int (+ m 5))");
+    /// assert_eq!(Solver::new(Options::default()).check(problems, output, "answer"), [Judgement::Valid(3)]);
+    /// # Ok::<(), alchemist_parser::Error>(())
+    /// ```
+    pub fn check(&mut self, problems: Vec<Problem>, output: &str, name: &str) -> Vec<Judgement> {
+        let blame = |error: Error| Judgement::of_error(&error, name, output);
+        let mut responses = match Responses::new(output) {
+            Ok(responses) => responses,
+            Err(error) => return vec![blame(error)],
+        };
+        let all = responses.clone();
+        let mut is_lone = false;
+        let mut judgements = Vec::new();
+        for mut problem in problems {
+            if is_lone {
+                responses = all.clone();
+            }
+            let claim = responses.read(&mut problem);
+            is_lone |=
+                judgements.is_empty() && responses.is_empty() && matches!(claim, Ok(Claim::Solution(_)));
+            judgements.push(match claim {
+                Ok(Claim::Solution(bodies)) => {
+                    self.judge(problem, bodies).unwrap_or_else(|stop| Judgement::Undecided(stop.to_string()))
+                }
+                Ok(Claim::Infeasible) => Judgement::Infeasible,
+                Ok(Claim::Fail(words)) => Judgement::Fail(words),
+                Err(error) => blame(error),
+            });
+        }
+        judgements.extend(responses.surplus().map(blame));
+        judgements
+    }
+
+    fn judge(&mut self, mut problem: Problem, bodies: Vec<Body>) -> Result<Judgement, Stop> {
+        self.rest();
+        let limits = Limits::new(&self.options);
+        let child = Child::spawn(|parent| {
+            let to_parent = parent.clone();
+            let has_started = parent.spawn(stack_size(|| 1), move || {
+                let spec = problem.specify();
+                let (mut verifier, mut pool) = Verifier::new(problem, spec, LazySmt::new(Context::new));
+                to_parent.send(&verifier.judge(&mut pool, &bodies));
+            });
+            // No message comes, but this sees if the parent has gone.
+            while has_started && parent.receive::<()>(Duration::from_secs(1)).is_none() {}
+        });
+        match child.map_err(|_| Stop::Fault)?.wait(&limits, &mut || {}) {
+            Event::Message(judgement) => Ok(judgement),
+            Event::Stopped(stop) => Err(stop),
+            Event::Lost { is_out_of_memory: true, .. } => Err(Stop::Memory),
+            Event::Lost { .. } => Err(Stop::Fault),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! What callers use: a solver, its searches, and a session over a script's text.
+
+mod check;
+mod search;
+mod session;
+mod solver;
+
+pub use search::{Canceller, Failure, Search};
+pub use session::{Reply, Session, respond};
+pub use solver::{Response, Solver};

@@ -1,0 +1,148 @@
+//! Watches a search from outside its process. If that is lost, it starts another without the strategy at fault.
+
+use std::num::NonZeroUsize;
+
+use alchemist_parser::Problem;
+use alchemist_verify::Answer;
+use itertools::Itertools;
+
+use super::portfolio::NAMES;
+use super::team::{Brief, Report};
+use super::{Child, Demand, Event, Limits, Options, Stop, workers};
+use crate::context::{End, Stats};
+
+pub(crate) struct Supervisor {
+    /// Only a child takes it.
+    problem: Option<Problem>,
+    brief: Brief,
+    pub child: Option<Child>,
+    /// Whether the next process must have one thread, as the last was lost and its threads share the blame.
+    is_careful: bool,
+    /// The bodies that have failed the fewest tests, with that count.
+    closest: Option<(usize, String)>,
+}
+
+impl Supervisor {
+    pub fn new(problem: Problem, options: Options, stats: Stats) -> Supervisor {
+        let (seal, wanted, ended) = Default::default();
+        let brief = Brief { options, stats, seal, wanted, ended };
+        Supervisor { problem: Some(problem), brief, child: None, is_careful: false, closest: None }
+    }
+
+    pub fn demand(&mut self, demand: Demand) {
+        self.brief.wanted.demand(demand);
+        if let Some(child) = &self.child {
+            child.send(&demand);
+        }
+    }
+
+    /// The next answer, or why there is none, as a type and in the words of the problem's author.
+    pub fn answer(&mut self, limits: &Limits, tick: &mut dyn FnMut()) -> Result<Answer, (Stop, String)> {
+        let outcome = self.watch(limits, tick);
+        if let (Err(_), Some((_, closest))) = (&outcome, &self.closest) {
+            log::info!("the closest candidate was\n  {}", closest.replace('\n', "\n  "));
+        }
+        outcome
+    }
+
+    fn watch(&mut self, limits: &Limits, tick: &mut dyn FnMut()) -> Result<Answer, (Stop, String)> {
+        loop {
+            let event = match (limits.reached(), &mut self.child) {
+                (Some(stop), _) => Event::Stopped(stop),
+                (None, Some(child)) => child.wait(limits, tick),
+                (None, None) => {
+                    self.start(limits)?;
+                    continue;
+                }
+            };
+            match event {
+                Event::Message(Report::Answer(strategy, sealed)) => {
+                    let answer = self.brief.seal.open(sealed).ok_or_else(|| self.stopped(Stop::Fault))?;
+                    log::info!("answered by {}", NAMES[strategy]);
+                    self.brief.stats.add_answer(strategy);
+                    self.brief.wanted.give(answer.clone());
+                    return Ok(answer);
+                }
+                Event::Message(Report::Ended(strategy, end)) => self.brief.ended.push((strategy, end)),
+                Event::Message(Report::Closest(failures, text)) => {
+                    if self.closest.as_ref().is_none_or(|closest| failures <= closest.0) {
+                        self.closest = Some((failures, text));
+                    }
+                }
+                Event::Message(Report::Over) => return Err(self.exhausted()),
+                Event::Message(Report::OutOfWork) => return Err(self.stopped(Stop::Work)),
+                Event::Stopped(stop) => return Err(self.stopped(stop)),
+                Event::Lost { is_out_of_memory, culprit } => self.recover(is_out_of_memory, culprit)?,
+            }
+        }
+    }
+
+    fn start(&mut self, limits: &Limits) -> Result<(), (Stop, String)> {
+        let mut brief = self.brief.clone();
+        brief.options.memory = limits.memory;
+        if self.is_careful {
+            brief.options.jobs = Some(NonZeroUsize::MIN);
+        }
+        let child = Child::spawn(|parent| {
+            workers::search(self.problem.take().expect("it is the first"), brief, parent)
+        });
+        self.child = Some(child.map_err(|error| (Stop::Fault, format!("cannot start a process: {error}")))?);
+        Ok(())
+    }
+
+    fn recover(&mut self, is_out_of_memory: bool, culprit: Option<usize>) -> Result<(), (Stop, String)> {
+        self.child = None;
+        self.brief.stats.settle();
+        let (end, stop) =
+            if is_out_of_memory { (End::OutOfMemory, Stop::Memory) } else { (End::Crashed, Stop::Fault) };
+        match culprit {
+            Some(strategy) if self.brief.ended.iter().all(|ended| ended.0 != strategy) => {
+                log::info!("{} ends: {end}", NAMES[strategy]);
+                self.brief.ended.push((strategy, end));
+                self.is_careful = false;
+            }
+            _ if self.is_careful => return Err(self.stopped(stop)),
+            _ => {
+                log::info!("the search starts again on one thread: {end}");
+                self.is_careful = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// The reason for `stop`, with what else has kept strategies from an answer.
+    fn stopped(&self, stop: Stop) -> (Stop, String) {
+        let mut reason = stop.to_string();
+        for (end, what) in [(End::OutOfMemory, "ran out of memory"), (End::Crashed, "crashed or hung")] {
+            let mut strategies =
+                self.brief.ended.iter().filter(|ended| ended.1 == end).map(|ended| NAMES[ended.0]);
+            let names = strategies.join(", ");
+            if !names.is_empty() {
+                reason += &format!("; {names} {what}");
+            }
+        }
+        if let Some((_, end)) = self.brief.ended.iter().find(|ended| matches!(ended.1, End::Unproved(_))) {
+            reason += &format!("; {end}");
+        }
+        (stop, reason)
+    }
+
+    /// Why no strategy is left. The ends that the user can do most about come first.
+    fn exhausted(&self) -> (Stop, String) {
+        let rank = |&&(strategy, ref end): &&(usize, End)| match end {
+            End::OutOfMemory => (0, strategy),
+            End::Crashed => (1, strategy),
+            End::Unproved(_) => (2, strategy),
+            End::Exhausted(_) => (3, strategy),
+            End::Unsuited(_) => (4, strategy),
+        };
+        match self.brief.ended.iter().min_by_key(rank).map(|ended| &ended.1) {
+            Some(End::OutOfMemory) => self.stopped(Stop::Memory),
+            Some(End::Crashed) | None => self.stopped(Stop::Fault),
+            Some(End::Unsuited(construct)) => {
+                (Stop::Unsupported, format!("no chosen strategy handles {construct}"))
+            }
+            Some(end) => (Stop::Exhausted, end.to_string()),
+        }
+    }
+}

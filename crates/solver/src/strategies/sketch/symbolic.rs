@@ -1,0 +1,72 @@
+//! The symbolic strategy: the grammar to a growing depth, with its constants, as one sketch.
+
+use alchemist_problem::{Grammar, Valuation};
+use alchemist_term::Op;
+use alchemist_verify::{Argument, Instance, Witness};
+use itertools::Itertools;
+
+use super::{Family, Filling, Sketch};
+use crate::context::{Context, End, Polish, Step, Strategy, price};
+use crate::grammar::{self, Unfolding};
+
+struct Depths {
+    grammars: Vec<Grammar>,
+    /// The least depth at which each grammar derives something.
+    first: usize,
+    /// The depth at which each derives all that it can, if they are finite.
+    full: Option<usize>,
+}
+
+pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
+    let mut depths = Depths { grammars: Vec::new(), first: 0, full: Some(0) };
+    for position in 0..cx.spec.unknowns.len() {
+        let grammar = cx.spec.grammar(&mut cx.pool, position);
+        let (least, most) = grammar::depths(&cx.pool, &grammar)
+            .ok_or_else(|| End::unsuited("a grammar that derives no term"))?;
+        depths.first = depths.first.max(least);
+        depths.full = depths.full.zip(most).map(|(full, most)| full.max(most));
+        depths.grammars.push(grammar);
+    }
+    Ok(super::start(cx, depths, cx.spec.formula))
+}
+
+impl Family for Depths {
+    fn sketch(&self, cx: &mut Context, level: usize) -> Option<Sketch> {
+        let depth = self.first + level;
+        if self.full.is_some_and(|full| depth > full) {
+            return None;
+        }
+        let mut sketch = Sketch::default();
+        for (grammar, function) in self.grammars.iter().zip(cx.spec.functions()) {
+            let Unfolding { term, holes } = Unfolding::new(&mut cx.pool, grammar, depth)?;
+            sketch.bodies.push((function, term));
+            sketch.holes.extend(holes);
+        }
+        cx.charge(price::HOLE * sketch.holes.len());
+        Some(sketch)
+    }
+
+    fn candidate(&self, cx: &mut Context, sketch: &Sketch, filling: &Filling) -> Step {
+        let bodies = sketch.bodies.iter().map(|&(_, body)| body).collect_vec();
+        let always = cx.pool.bool(true);
+        // A hole is a constant, or a choice of rule, which leaves no trace.
+        let filled = cx.pool.rewrite_all(&bodies, |pool, term, args| {
+            if pool.op(term) == Op::Ite && Unfolding::is_choice(pool, pool.args(term)[0]) {
+                return if args[0] == always { args[1] } else { args[2] };
+            }
+            filling.get(&term).copied().unwrap_or_else(|| pool.with_args(term, args))
+        });
+        // Z3 takes any derivation, and spelling its meaning anew often gives a shorter one.
+        Step::candidate(filled, Polish::Spell)
+    }
+
+    fn exhausted(&self, cx: &mut Context, level: usize, valuations: &[Valuation]) -> Step {
+        if self.full != Some(self.first + level) {
+            return Step::Searching;
+        }
+        Step::Witness(Witness::Instances(
+            Instance::all(&mut cx.pool, &cx.spec, valuations),
+            Argument::Derivations,
+        ))
+    }
+}

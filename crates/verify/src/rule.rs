@@ -1,0 +1,45 @@
+//! A grammar's rules as functions of their holes. The searches have their own, so that one slip cannot fool both.
+
+use alchemist_problem::Grammar;
+use alchemist_term::{Args, Op, Pool, Term};
+
+pub(crate) struct Rule {
+    /// The position of the symbol that it belongs to.
+    pub symbol: usize,
+    /// It has no macro, and a variable of its own for each hole.
+    pub meaning: Term,
+    pub holes: Vec<Term>,
+    /// The symbol of each hole.
+    pub children: Vec<usize>,
+}
+
+/// All rules but `(Constant S)`. `None` if one has a `let`, whose variable other rules may read.
+pub(crate) fn rules(pool: &mut Pool, grammar: &Grammar) -> Option<Vec<Rule>> {
+    let mut rules = Vec::new();
+    for (symbol, non_terminal) in grammar.symbols.iter().enumerate() {
+        for &pattern in &non_terminal.rules {
+            if pool.subterms(&[pattern]).into_iter().any(|term| pool.op(term) == Op::Let) {
+                return None;
+            }
+            let mut rule = Rule { symbol, meaning: pattern, holes: Vec::new(), children: Vec::new() };
+            let written = rule.with_holes(pool, grammar, pattern);
+            rule.meaning = pool.inline(written);
+            rules.push(rule);
+        }
+    }
+    Some(rules)
+}
+
+impl Rule {
+    fn with_holes(&mut self, pool: &mut Pool, grammar: &Grammar, pattern: Term) -> Term {
+        if let Some(child) = grammar.symbols.iter().position(|symbol| symbol.variable == pattern) {
+            let hole = pool.twin(pattern);
+            self.holes.push(hole);
+            self.children.push(child);
+            return hole;
+        }
+        let (_, args) = pool.parts(pattern);
+        let args: Args = args.into_iter().map(|arg| self.with_holes(pool, grammar, arg)).collect();
+        pool.with_args(pattern, &args)
+    }
+}

@@ -1,0 +1,162 @@
+//! Proves that bodies meet the specification, by evaluation or by Z3.
+
+use std::sync::Arc;
+
+use alchemist_parser::Problem;
+use alchemist_problem::{Spec, Valuation};
+use alchemist_smt::{Engine, LazySmt, Outcome, Solver};
+use alchemist_term::{Fun, Pool, Program, Term, Value};
+use itertools::Itertools;
+
+use crate::Answer;
+use crate::admit::as_printed;
+use crate::answer::Solution;
+
+/// The work that a quick engine gets on a formula that it may not suit, before Z3 may choose its own.
+const QUICK_TRY: u64 = 200_000;
+
+/// What has come of a candidate.
+#[derive(Debug)]
+pub enum Verdict {
+    /// It is a solution.
+    Proved(Answer),
+    /// It is wrong at this valuation.
+    Refuted(Valuation),
+    /// More work might decide it.
+    OutOfWork,
+    /// Z3 has given up on it.
+    Undecided,
+    /// It may not be printed, for this reason.
+    Inadmissible(String),
+}
+
+/// Judges claims about one problem. All limits on work are in the units of [`Solver::limit`].
+pub struct Verifier {
+    /// The script's names and lines. Its terms are in the caller's pool.
+    pub(crate) problem: Problem,
+    pub(crate) spec: Arc<Spec>,
+    pub(crate) smt: LazySmt,
+    /// The work that has been done outside Z3.
+    pub(crate) steps: u64,
+    formula: Program,
+    /// Starting a solver costs more than most checks, so these are kept from one candidate to the next.
+    linear: Option<Solver>,
+    incremental: Option<Solver>,
+}
+
+impl Verifier {
+    /// The verifier of `problem`, whose specification is `spec`, and the pool to make claims in.
+    pub fn new(mut problem: Problem, spec: Arc<Spec>, smt: LazySmt) -> (Verifier, Pool) {
+        let pool = std::mem::take(&mut problem.pool);
+        let formula = Program::new(&pool, &spec.variables, &[spec.formula]);
+        (Verifier { problem, spec, smt, steps: 0, formula, linear: None, incremental: None }, pool)
+    }
+
+    /// The work that it has done outside Z3 since this was last asked.
+    pub fn take_work(&mut self) -> u64 {
+        std::mem::take(&mut self.steps)
+    }
+
+    /// Whether `bodies`, as they would be printed, solve the problem. The `suspects` are tried before Z3 is.
+    pub fn solution(
+        &mut self,
+        pool: &mut Pool,
+        bodies: &[Term],
+        suspects: &[Valuation],
+        limit: u64,
+    ) -> Verdict {
+        if bodies.len() != self.spec.unknowns.len() {
+            return Verdict::Inadmissible("a candidate must define every unknown".to_owned());
+        }
+        let (mut definitions, mut meanings) = (Vec::new(), Vec::new());
+        for (position, &body) in bodies.iter().enumerate() {
+            match self.reading(pool, |problem| as_printed(problem, position, body, &meanings)) {
+                Ok((definition, meaning)) => {
+                    log::debug!("candidate {definition}");
+                    definitions.push(definition);
+                    meanings.push((self.spec.unknowns[position].function, meaning));
+                }
+                Err(reason) => return Verdict::Inadmissible(reason),
+            }
+        }
+        if let Err(verdict) = self.prove(pool, &meanings, suspects, limit) {
+            return verdict;
+        }
+        let symbols = bodies.iter().map(|&body| pool.size(body)).sum();
+        Verdict::Proved(Answer(Some(Solution { definitions, symbols })))
+    }
+
+    /// Runs `read` on the problem with `pool` as its own, as the reader wants it.
+    pub(crate) fn reading<T>(&mut self, pool: &mut Pool, read: impl FnOnce(&mut Problem) -> T) -> T {
+        std::mem::swap(pool, &mut self.problem.pool);
+        let result = read(&mut self.problem);
+        std::mem::swap(pool, &mut self.problem.pool);
+        result
+    }
+
+    /// Proves the specification of these meanings of the unknowns, or gives the verdict that stands in the way.
+    pub(crate) fn prove(
+        &mut self,
+        pool: &mut Pool,
+        meanings: &[(Fun, Term)],
+        suspects: &[Valuation],
+        limit: u64,
+    ) -> Result<(), Verdict> {
+        let compile =
+            |&(function, body): &(Fun, Term)| Program::new(pool, &pool.function(function).params, &[body]);
+        let mut bodies = meanings.iter().map(compile).collect_vec();
+        if self.spec.variables.is_empty()
+            && let Some(holds) = self.evaluate(&mut bodies, &[])
+        {
+            return if holds { Ok(()) } else { Err(Verdict::Refuted(Valuation::default())) };
+        }
+        if let Some(known) = suspects.iter().find(|known| self.evaluate(&mut bodies, known) == Some(false)) {
+            return Err(Verdict::Refuted(known.clone()));
+        }
+        let claim = pool.inline_all(&[self.spec.formula], meanings)[0];
+        let violation = pool.not(claim);
+        let before = self.smt.work();
+        match self.check(pool, violation, limit) {
+            Outcome::Unsat => Ok(()),
+            Outcome::Sat(model) => Err(Verdict::Refuted(model.values(pool, &self.spec.variables).into())),
+            Outcome::Unknown if self.smt.work() - before >= limit => Err(Verdict::OutOfWork),
+            Outcome::Unknown => Err(Verdict::Undecided),
+        }
+    }
+
+    /// The specification's value at `valuation`, with a program over its parameters for each unknown.
+    fn evaluate(&mut self, bodies: &mut [Program], valuation: &[Value]) -> Option<bool> {
+        let call = |function, args: &[Value]| match self.spec.functions().position(|it| it == function) {
+            Some(position) => bodies[position].run(args.iter().cloned()).clone(),
+            None => Value::Unspecified,
+        };
+        self.formula.run_with(valuation.iter().cloned(), call).as_bool()
+    }
+
+    /// Whether `formula` has a model. The quick engines go first: on remainders and a division by zero,
+    /// the one that Z3 4.8.12 picks never ends.
+    pub(crate) fn check(&mut self, pool: &Pool, formula: Term, limit: u64) -> Outcome {
+        let smt = self.smt.get();
+        // A definition that was read off often needs no solver at all.
+        if self.linear.is_none() && self.incremental.is_none() && smt.rewrites_to_false(pool, formula) {
+            return Outcome::Unsat;
+        }
+        let engine = Engine::suited_to(pool, formula);
+        let (slot, quick_limit) = match engine {
+            Engine::Linear => (&mut self.linear, limit),
+            _ => (&mut self.incremental, QUICK_TRY),
+        };
+        let before = smt.work();
+        let quick = slot.get_or_insert_with(|| smt.solver(engine));
+        quick.limit(quick_limit);
+        match quick.check_with(pool, formula) {
+            Outcome::Unknown if smt.work() - before < limit => {
+                let mut thorough = smt.solver(Engine::Automatic);
+                thorough.limit(limit);
+                thorough.assert(pool, formula);
+                thorough.check(pool, &[])
+            }
+            outcome => outcome,
+        }
+    }
+}
