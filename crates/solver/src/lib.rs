@@ -36,6 +36,6 @@ mod api;
 pub use alchemist_parser::Error;
 pub use alchemist_smt::version as z3_version;
 pub use alchemist_verify::{Answer, Judgement};
-pub use api::{Canceller, Failure, Reply, Response, Search, Session, Solver, respond};
+pub use api::{Canceller, Reply, Response, Search, Session, Solver, respond};
 pub use context::{Count, Stats};
-pub use run::{Demand, Options, Plan, Stop};
+pub use run::{Demand, Failure, Options, Plan, Stop};

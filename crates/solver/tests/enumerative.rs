@@ -315,6 +315,6 @@ fn a_search_in_vain_fails_and_claims_nothing() {
     assert_eq!(reason("x y (bvand E E)", 1 << 30), "enumerated the grammar in vain");
     assert_eq!(
         reason("x y (bvnot E) (bvmul E E) (bvadd E E)", 1 << 20),
-        "the memory limit was reached; enumerative ran out of memory"
+        "the memory limit was reached; strategies out of memory: enumerative"
     );
 }

@@ -1,8 +1,8 @@
 //! Checks a claim that there is no solution.
 
 use alchemist_problem::{Spec, Valuation};
-use alchemist_smt::Outcome;
-use alchemist_term::{Op, Pool, Term};
+use alchemist_smt::{Engine, Outcome};
+use alchemist_term::{Op, Pool, Sort, Term};
 use itertools::Itertools;
 
 use crate::counterexample::{at, excerpt};
@@ -107,7 +107,15 @@ impl Verifier {
         }
         let is_proved = self.is_unsatisfiable(pool, formula, limit);
         if is_proved && log::log_enabled!(log::Level::Info) {
-            self.report(pool, instances, argument);
+            // Most instances are of no account, and Z3 can often tell which.
+            let mut solver = self.smt.get().solver(Engine::Incremental);
+            solver.limit(limit);
+            let is_plain = matches!(argument, Argument::Outputs)
+                && matches!(solver.check(pool, &consequences), Outcome::Unsat);
+            let core = if is_plain { solver.core(pool, &consequences) } else { consequences.clone() };
+            let needed =
+                instances.iter().zip(&consequences).filter(|(_, consequence)| core.contains(consequence));
+            self.report(pool, &needed.map(|(instance, _)| instance).collect_vec(), argument);
         }
         Some(is_proved)
     }
@@ -136,11 +144,13 @@ impl Verifier {
             .subterms(&[instance])
             .into_iter()
             .filter(|term| pool.is_variable(*term) && is_universal(term));
-        Some(pool.quantify(Op::Forall, &open.collect_vec(), instance))
+        // Z3 can crash on a quantifier over arrays. Left free, such a variable only makes a weaker consequence.
+        let bound = open.filter(|&variable| !has_arrays(pool, pool.sort(variable), &mut Vec::new()));
+        Some(pool.quantify(Op::Forall, &bound.collect_vec(), instance))
     }
 
     /// Logs the inputs and the constraints behind a proof.
-    fn report(&self, pool: &Pool, instances: &[Instance], argument: Argument) {
+    fn report(&self, pool: &Pool, instances: &[&Instance], argument: Argument) {
         let subject = if matches!(argument, Argument::Outputs) { "output" } else { "term of the grammar" };
         let equation = |&(variable, term): &(Term, Term)| {
             format!("{} = {}", excerpt(pool, variable), excerpt(pool, term))
@@ -153,6 +163,18 @@ impl Verifier {
             abridged(points, " and"),
             abridged(quotes, "\n  ")
         );
+    }
+}
+
+/// Whether values of `sort` hold arrays, other than through the datatypes that have been `seen`.
+fn has_arrays(pool: &Pool, sort: Sort, seen: &mut Vec<Sort>) -> bool {
+    match sort {
+        Sort::Declared(id) if !seen.contains(&sort) => {
+            seen.push(sort);
+            let mut fields = pool.constructors(id).iter().flat_map(|&id| &pool.constructor(id).fields);
+            fields.any(|field| has_arrays(pool, field.1, seen))
+        }
+        _ => matches!(sort, Sort::Array(_)),
     }
 }
 

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use alchemist_parser::{Body, Claim, Error, Problem, Responses};
+use alchemist_process::{Child, Event, stack_size};
 use alchemist_smt::{Context, LazySmt};
 use alchemist_verify::{Judgement, Verifier};
 
 use super::Solver;
-use crate::run::{Child, Event, Limits, Stop, stack_size};
+use crate::run::Stop;
 
 impl Solver {
     /// Judges each response in `output` against its problem. Messages call the output `name`.
@@ -52,7 +53,7 @@ impl Solver {
 
     fn judge(&mut self, mut problem: Problem, bodies: Vec<Body>) -> Result<Judgement, Stop> {
         self.rest();
-        let limits = Limits::new(&self.options);
+        let limits = self.options.limits();
         let child = Child::spawn(|parent| {
             let to_parent = parent.clone();
             let has_started = parent.spawn(stack_size(|| 1), move || {
@@ -65,9 +66,9 @@ impl Solver {
         });
         match child.map_err(|_| Stop::Fault)?.wait(&limits, &mut || {}) {
             Event::Message(judgement) => Ok(judgement),
-            Event::Stopped(stop) => Err(stop),
-            Event::Lost { is_out_of_memory: true, .. } => Err(Stop::Memory),
-            Event::Lost { .. } => Err(Stop::Fault),
+            Event::TimeUp | Event::Cancelled => Err(Stop::Time),
+            Event::OutOfMemory(_) => Err(Stop::Memory),
+            Event::Crashed(_) => Err(Stop::Fault),
         }
     }
 }

@@ -5,6 +5,6 @@ mod search;
 mod session;
 mod solver;
 
-pub use search::{Canceller, Failure, Search};
+pub use search::{Canceller, Search};
 pub use session::{Reply, Session, respond};
 pub use solver::{Response, Solver};

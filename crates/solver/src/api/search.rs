@@ -1,39 +1,22 @@
 //! A search that can be resumed after an answer, and cancelled.
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use alchemist_parser::Problem;
+use alchemist_process::Limits;
 use alchemist_verify::Answer;
 
 use super::Solver;
 use crate::context::Stats;
-use crate::run::{Demand, Limits, Stop, Supervisor};
-
-/// Why a search has no answer.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Failure {
-    /// The kind of reason.
-    pub stop: Stop,
-    /// The reason, in one line.
-    pub reason: String,
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.reason)
-    }
-}
-
-impl std::error::Error for Failure {}
+use crate::run::{Demand, Failure, Supervisor};
 
 /// Ends a [`Search`] from any thread, within 50 ms.
 #[derive(Debug, Clone, Default)]
 pub struct Canceller(Arc<AtomicBool>);
 
 impl Canceller {
-    /// Makes the search stop with [`Stop::Cancelled`].
+    /// Makes the search stop with [`Stop::Cancelled`](crate::Stop::Cancelled).
     pub fn cancel(&self) {
         self.0.store(true, Relaxed);
     }
@@ -82,12 +65,12 @@ impl Search<'_> {
         if let Some(last) = &self.last {
             return last.clone();
         }
-        let limits = Limits { is_cancelled: self.canceller.0.clone(), ..Limits::new(&self.solver.options) };
+        let limits = Limits { is_cancelled: self.canceller.0.clone(), ..self.solver.options.limits() };
         let outcome = self.supervisor.answer(&limits, &mut || progress(&self.solver.stats));
         if outcome.is_err() {
             self.end();
         }
-        self.last.insert(outcome.map_err(|(stop, reason)| Failure { stop, reason })).clone()
+        self.last.insert(outcome).clone()
     }
 
     /// A solution after the latest, with a time limit of its own. A failure is final, and so is `infeasible`.

@@ -4,10 +4,11 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use alchemist_parser::{Error, Event, Setting, StopTest, Stream};
+use alchemist_process::resident_bytes;
 
 use super::Solver;
 use crate::context::Stats;
-use crate::run::{Limits, Options, Stop, resident_bytes};
+use crate::run::{Options, Stop};
 
 /// Asking the system for the size of the process takes too long to do at every test.
 const MEMORY_INTERVAL: Duration = Duration::from_millis(5);
@@ -167,7 +168,7 @@ impl Session {
 /// Whether reading has passed the deadline or the memory limit.
 fn stop_test(options: &Options) -> StopTest {
     let &Options { deadline, is_whole_process, .. } = options;
-    let memory = Limits::new(options).memory;
+    let memory = options.limits().memory;
     let last_look = Mutex::new(Instant::now());
     Arc::new(move || {
         let now = Instant::now();

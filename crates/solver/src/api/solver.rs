@@ -3,10 +3,11 @@
 use std::fmt;
 
 use alchemist_parser::Problem;
+use alchemist_process::Child;
 use alchemist_verify::Answer;
 
 use crate::context::Stats;
-use crate::run::{Child, Options};
+use crate::run::Options;
 
 /// The response to one `check-synth`. It prints as SyGuS-IF 2.1 says.
 #[derive(Debug, Clone)]

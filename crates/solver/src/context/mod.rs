@@ -3,7 +3,6 @@
 mod board;
 mod memory;
 pub(crate) mod price;
-mod shared;
 mod shares;
 mod stats;
 mod strategy;
@@ -18,10 +17,9 @@ use fastrand::Rng;
 
 pub(crate) use board::Board;
 pub(crate) use memory::Allowance;
-pub(crate) use shared::{Atomics, Shared};
 pub(crate) use shares::Shares;
 pub use stats::{Count, Stats};
-pub(crate) use stats::{MOST_STRATEGIES, Phase, Timer};
+pub(crate) use stats::{Phase, Timer};
 pub(crate) use strategy::{Candidate, End, Polish, Start, Step, Strategy};
 pub(crate) use work::Work;
 

@@ -2,13 +2,10 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use super::{Atomics, Shared};
-
-/// The room in tables that have an entry for each strategy.
-pub(crate) const MOST_STRATEGIES: usize = 16;
+use alchemist_process::{MOST_TASKS, SharedCounters};
 
 /// Something that the search counts.
 #[derive(Debug, Clone, Copy)]
@@ -45,26 +42,24 @@ const PHASES: [&str; 8] = ["teach", "learn", "sketch", "spacer", "shrink", "spel
 /// What a [`Solver`](crate::Solver) has done so far. It prints as one `name: value` a line.
 #[derive(Clone)]
 pub struct Stats {
-    tallies: Arc<Shared<Tallies>>,
+    tallies: Arc<Tallies>,
     /// The names of the strategies, by their numbers.
     names: &'static [&'static str],
     epoch: Instant,
 }
 
+#[derive(Default)]
 struct Tallies {
-    counts: [AtomicU64; COUNTS.len()],
-    answers: [AtomicU64; MOST_STRATEGIES],
+    counts: SharedCounters<{ COUNTS.len() }>,
+    answers: SharedCounters<MOST_TASKS>,
     /// One for each phase, then one for each strategy. Above the low bits, which count the timers that
     /// are running, each has the microseconds at which timers have stopped, less those at which they
     /// started. So a timer that is killed still counts.
-    clocks: [AtomicU64; PHASES.len() + MOST_STRATEGIES],
+    clocks: SharedCounters<{ PHASES.len() + MOST_TASKS }>,
 }
 
+/// There are never so many timers at once.
 const RUNNING_BITS: u32 = 12;
-
-// SAFETY: it has only atomic integers.
-#[allow(unsafe_code, reason = "the compiler cannot see that")]
-unsafe impl Atomics for Tallies {}
 
 impl Stats {
     pub(crate) fn new(names: &'static [&'static str]) -> Stats {
@@ -135,7 +130,7 @@ impl Drop for Timer {
 
 impl fmt::Display for Stats {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        for (name, count) in COUNTS.iter().zip(&self.tallies.counts) {
+        for (name, count) in COUNTS.iter().zip(self.tallies.counts.iter()) {
             writeln!(out, "{name}: {}", count.load(Relaxed))?;
         }
         for (clock, name) in PHASES.iter().enumerate() {

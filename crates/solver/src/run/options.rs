@@ -4,6 +4,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
+use alchemist_process::Limits;
 use alchemist_verify::Answer;
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +51,14 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// The limits on a problem that starts now.
+    pub(crate) fn limits(&self) -> Limits {
+        let own_deadline = self.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        Limits::new(self.deadline.into_iter().chain(own_deadline).min(), self.memory, self.is_whole_process)
+    }
+}
+
 /// What a search should look for after an answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Demand {
@@ -92,6 +101,23 @@ impl fmt::Display for Stop {
         })
     }
 }
+
+/// Why a search has no answer.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Failure {
+    /// The kind of reason.
+    pub stop: Stop,
+    /// The reason, in one line.
+    pub reason: String,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.reason)
+    }
+}
+
+impl std::error::Error for Failure {}
 
 /// The answers that have been given, and how small the next must be.
 #[derive(Debug, Clone, Default)]

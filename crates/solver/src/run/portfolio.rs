@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use alchemist_problem::Shape;
 
-use crate::context::{MOST_STRATEGIES, Start, Stats};
+use crate::context::{Start, Stats};
 use crate::strategies::{alchemist, circuit, enumerative, horn, infeasible, sketch};
 
 /// How long the first thread usually runs alone, so that an easy problem pays nothing for the others.
@@ -68,7 +68,7 @@ pub(super) const NAMES: [&str; 12] = [
 
 impl Default for Stats {
     fn default() -> Stats {
-        const { assert!(NAMES.len() <= MOST_STRATEGIES) };
+        const { assert!(NAMES.len() <= alchemist_process::MOST_TASKS) };
         Stats::new(&NAMES)
     }
 }
@@ -82,25 +82,28 @@ pub(super) struct Entry {
     pub rate: usize,
     /// Whether its time varies so much with the seed that a spare core should try another.
     pub is_random: bool,
+    /// Whether it never runs out of things to try, nor of memory.
+    pub is_endless: bool,
 }
 
 impl Method {
     fn entry(self) -> Entry {
-        let (start, rate, is_random): (Start, usize, bool) = match self {
-            Method::Guided => (alchemist::start_guided, 1, true),
-            Method::BlackBox => (alchemist::start_black_box, 1, true),
-            Method::Template => (sketch::template::start, 4, true),
-            Method::Circuit => (circuit::start, 1, false),
-            Method::Enumerative => (enumerative::start, 1, true),
-            Method::Stochastic => (enumerative::stochastic::start, 2, true),
-            Method::Symbolic => (sketch::symbolic::start, 4, true),
-            Method::Unrealisable => (infeasible::unrealisable::start, 4, false),
-            Method::Contradiction => (infeasible::contradiction::start, 8, false),
-            Method::Spacer => (horn::spacer::start, 4, true),
-            Method::Ice => (horn::staged::start, 1, true),
-            Method::IceWithSpacer => (horn::staged::start_with_spacer, 1, true),
+        let (start, rate): (Start, usize) = match self {
+            Method::Guided => (alchemist::start_guided, 1),
+            Method::BlackBox => (alchemist::start_black_box, 1),
+            Method::Template => (sketch::template::start, 4),
+            Method::Circuit => (circuit::start, 1),
+            Method::Enumerative => (enumerative::start, 1),
+            Method::Stochastic => (enumerative::stochastic::start, 2),
+            Method::Symbolic => (sketch::symbolic::start, 4),
+            Method::Unrealisable => (infeasible::unrealisable::start, 4),
+            Method::Contradiction => (infeasible::contradiction::start, 8),
+            Method::Spacer => (horn::spacer::start, 4),
+            Method::Ice => (horn::staged::start, 1),
+            Method::IceWithSpacer => (horn::staged::start_with_spacer, 1),
         };
-        Entry { strategy: self as usize, start, rate, is_random }
+        let is_random = !matches!(self, Method::Circuit | Method::Unrealisable | Method::Contradiction);
+        Entry { strategy: self as usize, start, rate, is_random, is_endless: self == Method::Stochastic }
     }
 }
 

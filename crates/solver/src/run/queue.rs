@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard};
 
 use super::portfolio::Entry;
+use crate::context::End;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Progress {
@@ -11,6 +12,13 @@ pub(super) enum Progress {
     /// Asleep until the board has more counterexamples than this.
     Waiting(usize),
     Ended,
+    OutOfMemory,
+}
+
+impl Progress {
+    pub fn after(end: &End) -> Progress {
+        if *end == End::OutOfMemory { Progress::OutOfMemory } else { Progress::Ended }
+    }
 }
 
 struct Line {
@@ -24,10 +32,17 @@ struct Line {
 pub(super) struct Queue(Mutex<Vec<Line>>);
 
 impl Queue {
-    pub fn new(entries: impl Iterator<Item = Entry>) -> Queue {
-        Queue(Mutex::new(
-            entries.map(|entry| Line { entry, progress: Progress::Queued, threads: 0 }).collect(),
-        ))
+    /// A queue of `entries`, some of which have `ended` in an earlier process.
+    pub fn new(entries: Vec<Entry>, ended: &[(usize, End)]) -> Queue {
+        let line = |entry: Entry| {
+            let end = ended.iter().find(|ended| ended.0 == entry.strategy);
+            Line {
+                entry,
+                progress: end.map_or(Progress::Queued, |(_, end)| Progress::after(end)),
+                threads: 0,
+            }
+        };
+        Queue(Mutex::new(entries.into_iter().map(line).collect()))
     }
 
     fn lines(&self) -> MutexGuard<'_, Vec<Line>> {
@@ -58,8 +73,13 @@ impl Queue {
         Some((rank, line.entry))
     }
 
-    pub fn progress(&self, rank: usize) -> Progress {
-        self.lines()[rank].progress
+    /// Notes that another seed has come to an end, as further ones would.
+    pub fn end_spares(&self, rank: usize) {
+        self.lines()[rank].entry.is_random = false;
+    }
+
+    pub fn is_running(&self, rank: usize) -> bool {
+        self.lines()[rank].progress == Progress::Running
     }
 
     pub fn set(&self, rank: usize, progress: Progress) {
@@ -67,9 +87,15 @@ impl Queue {
     }
 
     /// Whether nothing is left to run, given the size of the board. Other seeds do not keep a search alive.
+    /// Nor does an endless long shot once memory has stopped a likelier strategy: the user can mend that.
     pub fn is_over(&self, board_size: impl FnOnce() -> usize) -> bool {
         let lines = self.lines();
-        let asleep = Progress::Waiting(board_size());
-        lines.iter().all(|line| line.progress == Progress::Ended || line.progress == asleep)
+        let size = board_size();
+        let lacks_memory = lines.iter().any(|line| line.progress == Progress::OutOfMemory);
+        lines.iter().all(|line| match line.progress {
+            Progress::Queued | Progress::Running => line.entry.is_endless && lacks_memory,
+            Progress::Waiting(seen) => seen == size,
+            Progress::Ended | Progress::OutOfMemory => true,
+        })
     }
 }

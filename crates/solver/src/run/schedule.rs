@@ -107,6 +107,9 @@ impl<'a> Worker<'a> {
         let mut next_admission = Work::ZERO;
         while self.cx.spent() < limit {
             self.team.await_orders();
+            if queue.is_over(|| board.size()) {
+                return parent.send(&Report::Over);
+            }
             let size = board.size();
             let next = turns.next(|turn| turn.asleep_at != Some(size));
             if (next.is_none() || self.post.shares && self.cx.spent() >= next_admission)
@@ -128,8 +131,6 @@ impl<'a> Worker<'a> {
                     next_admission = if turn.strategy.is_none() { Work::ZERO } else { next_admission };
                     self.retire(turn, end);
                 }
-            } else if queue.is_over(|| board.size()) {
-                return parent.send(&Report::Over);
             } else if !board.wait(if turns.tasks().len() > 0 { size } else { usize::MAX }, REST)
                 && let Some((rank, entry)) = queue.spare()
             {
@@ -147,7 +148,7 @@ impl<'a> Worker<'a> {
         parent.blame(turn.entry.strategy);
         self.post.strategy.store(turn.entry.strategy, Relaxed);
         self.cx.charge(price::TURN);
-        if turn.is_spare && queue.progress(turn.rank) == Progress::Ended {
+        if turn.is_spare && !queue.is_running(turn.rank) {
             return Err(End::Exhausted("it has ended with its first seed".to_owned()));
         } else if turn.asleep_at.take().is_some() {
             queue.set(turn.rank, Progress::Running);
@@ -228,17 +229,21 @@ impl<'a> Worker<'a> {
     }
 
     fn retire(&mut self, turn: Turn, end: End) {
-        let level = if turn.strategy.is_none() { log::Level::Debug } else { log::Level::Info };
+        let level =
+            if turn.strategy.is_none() || turn.is_spare { log::Level::Debug } else { log::Level::Info };
         log::log!(level, "{} ends: {end}", NAMES[turn.entry.strategy]);
         if let Some(bodies) =
             turn.strategy.as_ref().and_then(|strategy| Closest::ask(&mut self.cx, &**strategy))
         {
             self.closest.consider(self.team, &mut self.cx, &self.verifier, &bodies, None);
         }
-        if !turn.is_spare {
-            self.team.parent.send(&Report::Ended(turn.entry.strategy, end));
-            self.team.queue.set(turn.rank, Progress::Ended);
+        if turn.is_spare {
+            return self.team.queue.end_spares(turn.rank);
         }
+        // The supervisor must have the reason before any thread can tell it that all is over.
+        let progress = Progress::after(&end);
+        self.team.parent.send(&Report::Ended(turn.entry.strategy, end));
+        self.team.queue.set(turn.rank, progress);
     }
 }
 

@@ -3,12 +3,13 @@
 use std::num::NonZeroUsize;
 
 use alchemist_parser::Problem;
+use alchemist_process::{Child, Event, Limits};
 use alchemist_verify::Answer;
 use itertools::Itertools;
 
 use super::portfolio::NAMES;
 use super::team::{Brief, Report};
-use super::{Child, Demand, Event, Limits, Options, Stop, workers};
+use super::{Demand, Failure, Options, Stop, workers};
 use crate::context::{End, Stats};
 
 pub(crate) struct Supervisor {
@@ -36,8 +37,8 @@ impl Supervisor {
         }
     }
 
-    /// The next answer, or why there is none, as a type and in the words of the problem's author.
-    pub fn answer(&mut self, limits: &Limits, tick: &mut dyn FnMut()) -> Result<Answer, (Stop, String)> {
+    /// The next answer, or why there is none.
+    pub fn answer(&mut self, limits: &Limits, tick: &mut dyn FnMut()) -> Result<Answer, Failure> {
         let outcome = self.watch(limits, tick);
         if let (Err(_), Some((_, closest))) = (&outcome, &self.closest) {
             log::info!("the closest candidate was\n  {}", closest.replace('\n', "\n  "));
@@ -45,17 +46,13 @@ impl Supervisor {
         outcome
     }
 
-    fn watch(&mut self, limits: &Limits, tick: &mut dyn FnMut()) -> Result<Answer, (Stop, String)> {
+    fn watch(&mut self, limits: &Limits, tick: &mut dyn FnMut()) -> Result<Answer, Failure> {
         loop {
-            let event = match (limits.reached(), &mut self.child) {
-                (Some(stop), _) => Event::Stopped(stop),
-                (None, Some(child)) => child.wait(limits, tick),
-                (None, None) => {
-                    self.start(limits)?;
-                    continue;
-                }
+            let child = match &mut self.child {
+                Some(child) => child,
+                None => self.start(limits)?,
             };
-            match event {
+            match child.wait(limits, tick) {
                 Event::Message(Report::Answer(strategy, sealed)) => {
                     let answer = self.brief.seal.open(sealed).ok_or_else(|| self.stopped(Stop::Fault))?;
                     log::info!("answered by {}", NAMES[strategy]);
@@ -71,30 +68,34 @@ impl Supervisor {
                 }
                 Event::Message(Report::Over) => return Err(self.exhausted()),
                 Event::Message(Report::OutOfWork) => return Err(self.stopped(Stop::Work)),
-                Event::Stopped(stop) => return Err(self.stopped(stop)),
-                Event::Lost { is_out_of_memory, culprit } => self.recover(is_out_of_memory, culprit)?,
+                Event::TimeUp => return Err(self.stopped(Stop::Time)),
+                Event::Cancelled => return Err(self.stopped(Stop::Cancelled)),
+                Event::OutOfMemory(culprit) => self.recover(culprit, End::OutOfMemory, Stop::Memory)?,
+                Event::Crashed(culprit) => self.recover(culprit, End::Crashed, Stop::Fault)?,
             }
         }
     }
 
-    fn start(&mut self, limits: &Limits) -> Result<(), (Stop, String)> {
+    fn start(&mut self, limits: &Limits) -> Result<&mut Child, Failure> {
         let mut brief = self.brief.clone();
         brief.options.memory = limits.memory;
         if self.is_careful {
             brief.options.jobs = Some(NonZeroUsize::MIN);
         }
-        let child = Child::spawn(|parent| {
-            workers::search(self.problem.take().expect("it is the first"), brief, parent)
-        });
-        self.child = Some(child.map_err(|error| (Stop::Fault, format!("cannot start a process: {error}")))?);
-        Ok(())
+        match Child::spawn(|parent| {
+            workers::search(self.problem.take().expect("it is unused"), brief, parent)
+        }) {
+            Ok(child) => Ok(self.child.insert(child)),
+            Err(error) => {
+                Err(Failure { stop: Stop::Fault, reason: format!("cannot start a process: {error}") })
+            }
+        }
     }
 
-    fn recover(&mut self, is_out_of_memory: bool, culprit: Option<usize>) -> Result<(), (Stop, String)> {
+    /// Ends `culprit` for the loss of the child. If there is none to blame even on one thread, that is a `stop`.
+    fn recover(&mut self, culprit: Option<usize>, end: End, stop: Stop) -> Result<(), Failure> {
         self.child = None;
         self.brief.stats.settle();
-        let (end, stop) =
-            if is_out_of_memory { (End::OutOfMemory, Stop::Memory) } else { (End::Crashed, Stop::Fault) };
         match culprit {
             Some(strategy) if self.brief.ended.iter().all(|ended| ended.0 != strategy) => {
                 log::info!("{} ends: {end}", NAMES[strategy]);
@@ -111,24 +112,24 @@ impl Supervisor {
     }
 
     /// The reason for `stop`, with what else has kept strategies from an answer.
-    fn stopped(&self, stop: Stop) -> (Stop, String) {
+    fn stopped(&self, stop: Stop) -> Failure {
         let mut reason = stop.to_string();
-        for (end, what) in [(End::OutOfMemory, "ran out of memory"), (End::Crashed, "crashed or hung")] {
+        for (end, what) in [(End::OutOfMemory, "out of memory"), (End::Crashed, "that crashed or hung")] {
             let mut strategies =
                 self.brief.ended.iter().filter(|ended| ended.1 == end).map(|ended| NAMES[ended.0]);
             let names = strategies.join(", ");
             if !names.is_empty() {
-                reason += &format!("; {names} {what}");
+                reason += &format!("; strategies {what}: {names}");
             }
         }
         if let Some((_, end)) = self.brief.ended.iter().find(|ended| matches!(ended.1, End::Unproved(_))) {
             reason += &format!("; {end}");
         }
-        (stop, reason)
+        Failure { stop, reason }
     }
 
     /// Why no strategy is left. The ends that the user can do most about come first.
-    fn exhausted(&self) -> (Stop, String) {
+    fn exhausted(&self) -> Failure {
         let rank = |&&(strategy, ref end): &&(usize, End)| match end {
             End::OutOfMemory => (0, strategy),
             End::Crashed => (1, strategy),
@@ -140,9 +141,9 @@ impl Supervisor {
             Some(End::OutOfMemory) => self.stopped(Stop::Memory),
             Some(End::Crashed) | None => self.stopped(Stop::Fault),
             Some(End::Unsuited(construct)) => {
-                (Stop::Unsupported, format!("no chosen strategy handles {construct}"))
+                Failure { stop: Stop::Unsupported, reason: format!("no chosen strategy handles {construct}") }
             }
-            Some(end) => (Stop::Exhausted, end.to_string()),
+            Some(end) => Failure { stop: Stop::Exhausted, reason: end.to_string() },
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
 use alchemist_problem::Spec;
+use alchemist_process::Parent;
 use alchemist_verify::{Answer, Seal, Sealed};
 use serde::{Deserialize, Serialize};
 
 use super::options::Wanted;
-use super::process::Parent;
 use super::queue::Queue;
 use super::{Demand, Options};
 use crate::context::{Allowance, Board, End, Stats};
@@ -54,11 +54,8 @@ struct Orders {
 
 impl Team {
     pub fn new(brief: Brief, parent: Arc<Parent>, spec: Arc<Spec>) -> Team {
-        let entries = brief.options.plan.entries(&spec.shape).into_iter();
         Team {
-            queue: Queue::new(
-                entries.filter(|entry| brief.ended.iter().all(|ended| ended.0 != entry.strategy)),
-            ),
+            queue: Queue::new(brief.options.plan.entries(&spec.shape), &brief.ended),
             board: Arc::default(),
             memory: Allowance::new(brief.options.memory),
             orders: Mutex::new(Orders { wanted: brief.wanted.clone(), is_paused: false }),

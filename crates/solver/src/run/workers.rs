@@ -7,10 +7,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use alchemist_parser::Problem;
+use alchemist_process::{Parent, stack_size};
 use alchemist_smt::{Context, Interrupter, LazySmt};
 
 use super::Options;
-use super::process::{Parent, stack_size};
 use super::schedule::{Post, Worker};
 use super::team::{Brief, Team};
 
