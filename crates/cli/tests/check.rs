@@ -106,6 +106,102 @@ fn a_rule_with_let_derives_it_and_its_expansion() {
 }
 
 #[test]
+fn a_let_reaches_into_other_rules() {
+    judge(
+        "(synth-fun f ((x Int)) Int ((Start Int ((let ((z Int A)) B))) (A Int (1 2)) (B Int (z (+ B B) x))))
+         (declare-var k Int) (constraint (> (f k) k)) (check-synth)",
+        "(define-fun f ((x Int)) Int (+ x 1)) ==> valid:
+        (define-fun f ((x Int)) Int (+ 2 (+ x 2))) ==> valid:
+        (define-fun f ((x Int)) Int (+ 1 (+ x 2))) ==> wrong: `f` is outside its grammar
+        (define-fun f ((x Int)) Int (+ x 3)) ==> wrong: `f` is outside its grammar",
+    );
+    judge(
+        "(synth-fun f ((x Int)) Int ((S Int) (B Int)) ((S Int ((let ((x 1)) B) (+ x S))) (B Int (x))))
+         (declare-var k Int) (constraint (>= (f k) k)) (check-synth)",
+        "(define-fun f ((x Int)) Int x) ==> wrong: `f` is outside its grammar
+        (define-fun f ((x Int)) Int (+ x 1)) ==> valid:
+        (define-fun f ((x Int)) Int (let ((x 1)) x)) ==> wrong: a constraint fails",
+    );
+}
+
+#[test]
+fn a_quantifier_may_come_only_from_a_macro_of_the_grammar() {
+    let problem = |grammar| {
+        format!(
+            "(set-logic LIA) (define-fun even ((x Int)) Bool (exists ((y Int)) (= x (+ y y))))
+             (synth-fun f ((x Int)) Bool {grammar}) (constraint (f 2)) (check-synth)"
+        )
+    };
+    judge(
+        &problem("((B Bool)) ((B Bool ((even x) (not B) (exists ((y Int)) (> y x)))))"),
+        "(define-fun f ((x Int)) Bool (even x)) ==> valid:
+        (define-fun f ((x Int)) Bool (not (even x))) ==> wrong: a constraint fails
+        (define-fun f ((x Int)) Bool (exists ((y Int)) (> y x))) ==> wrong: `f` has a quantifier",
+    );
+    judge(&problem(""), "(define-fun f ((x Int)) Bool (even x)) ==> wrong: `f` has a quantifier");
+}
+
+#[test]
+fn an_answer_has_its_grammars_own_tokens() {
+    judge(
+        "(synth-fun f ((v (_ BitVec 2)) (s String)) Bool ((B Bool) (I Int))
+           ((B Bool ((<= I I) (str.in_re s ((_ re.^ 2) re.all)))) (I Int ((ubv_to_int v) (str.to.int s)))))
+         (constraint (f #b11 \"1\")) (check-synth)",
+        "(define-fun f ((v (_ BitVec 2)) (s String)) Bool (<= (str.to.int s) (ubv_to_int v))) ==> valid:
+        (define-fun f ((v (_ BitVec 2)) (s String)) Bool (<= (str.to_int s) (ubv_to_int v))) ==> valid:
+        (define-fun f ((v (_ BitVec 2)) (s String)) Bool (<= (str.to.int s) (bv2nat v))) ==> wrong: `f` is outside its grammar: I does not derive (bv2nat v)
+        (define-fun f ((v (_ BitVec 2)) (s String)) Bool (str.in_re s ((_ re.^ 2) re.all))) ==> valid:
+        (define-fun f ((v (_ BitVec 2)) (s String)) Bool (str.in_re s ((_ re.loop 2 2) re.all))) ==> wrong: `f` is outside its grammar",
+    );
+}
+
+#[test]
+fn a_logic_has_its_own_theories_and_those_of_the_signature() {
+    let words = "(= (bv2nat #b1) 1)";
+    let difference = "(= (- (str.len \"a\") 1) 0)";
+    for (logic, param, body, verdict) in [
+        ("LIA", "Int", words, "wrong: `f` is outside the logic"),
+        ("CHC_LIA", "Int", difference, "wrong: `f` is outside the logic"),
+        ("BV", "Bool", words, "wrong: `f` is outside the logic"),
+        ("QF_S", "Int", difference, "wrong: `f` is outside the logic"),
+        ("S", "String", "(distinct (str.indexof x x 0) (- 1))", "wrong: `f` is outside the logic"),
+        ("S", "String", "(= (str.indexof x x 0) 0)", "valid"),
+        ("PBE_SLIA", "Bool", difference, "valid"),
+        ("LIA", "(_ BitVec 8)", words, "valid"),
+        ("BV", "(Array Int Int)", words, "valid"),
+        ("UFBVLIA", "Bool", words, "valid"),
+        ("ALL", "Bool", words, "valid"),
+        ("SAT", "Bool", words, "valid"),
+    ] {
+        judge(
+            &format!(
+                "(set-logic {logic}) (synth-fun f ((x {param})) Bool) (declare-var a {param})
+                 (constraint (f a)) (check-synth)"
+            ),
+            &format!("(define-fun f ((x {param})) Bool {body}) ==> {verdict}"),
+        );
+    }
+}
+
+#[test]
+fn an_answer_may_use_background_symbols_after_version_1() {
+    let problem = "(declare-fun k () Int) (declare-fun unused () Int) (synth-fun f ((x Int)) Int)
+        (declare-fun g (Int) Int) (constraint (= (f k) (g k))) (check-synth)";
+    judge(
+        problem,
+        "(define-fun f ((x Int)) Int (g x)) ==> valid:
+        (define-fun f ((x Int)) Int (+ (g k) unused (- unused))) ==> valid:
+        (define-fun f ((x Int)) Int (g unused)) ==> wrong: a constraint fails
+        (define-fun f ((x Int)) Int k) ==> wrong: a constraint fails",
+    );
+    judge(
+        &format!("(declare-fun h (Int) Int) (declare-primed-var p Int) {problem}"),
+        "(define-fun f ((x Int)) Int k) ==> wrong: an answer cannot read `k`
+        (define-fun f ((x Int)) Int (h x)) ==> wrong: `f` reads more than its parameters",
+    );
+}
+
+#[test]
 fn functions_come_in_any_order_and_responses_in_theirs() {
     let [f, g, other] =
         [("f", 1), ("g", 2), ("g", 3)].map(|(name, it)| format!("(define-fun {name} () Int {it})"));

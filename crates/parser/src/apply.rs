@@ -1,13 +1,13 @@
 //! Applications: their heads, and the conversions between `Int` and `Real` that their arguments need.
 
-use alchemist_term::{Args, Op, Sort, SortError, Term};
+use alchemist_term::{Args, Op, Sort, SortError, Symbol, Term};
 
 use crate::builtin;
 use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::literal::check_width;
-use crate::scope::Meaning;
 use crate::sexp::{Kind, Node};
+use crate::version::Version;
 
 /// The head of an application.
 enum Head {
@@ -27,27 +27,45 @@ impl Elaborator<'_> {
             args.push(self.term(operand)?);
         }
         match meaning {
-            Head::Op(op) => self.apply(head, op, operands, args),
+            Head::Op(op) => self.apply(head, op, operands, args).map(|term| self.as_spelt(head, term)),
             Head::Divisible(divisor) => self.divisible(head, divisor, operands, args),
             Head::Total(op) => self.total(head, op, operands, args),
         }
+    }
+
+    /// `term`, whose operator is written as `head`. In a grammar or an answer a synonym stays apart from
+    /// the standard name, since a grammar derives tokens.
+    #[inline(never)]
+    pub fn as_spelt(&mut self, head: Node, term: Term) -> Term {
+        let tree = self.tree;
+        let op = self.problem.pool.op(term);
+        let synonym = match (tree.symbol(head), tree.items(head)) {
+            (Some(name), _) if builtin::is_synonym(name, op) => name.to_owned(),
+            (Some(name), _) if matches!(op, Op::Is(_)) => Symbol(name).to_string(),
+            (None, &[_, name, index]) if builtin::is_indexed_synonym(tree.text(name)) => {
+                format!("(_ {} {})", tree.text(name), tree.text(index))
+            }
+            _ => return term,
+        };
+        if ["str.to.int", "int.to.str"].contains(&&*synonym) {
+            self.note_version(Version::One);
+        }
+        if self.place == Place::Script { term } else { self.problem.pool.respelt(term, &synonym) }
     }
 
     #[inline(never)]
     fn head(&mut self, node: Node) -> Result<Head> {
         let tree = self.tree;
         if let Some(name) = tree.symbol(node) {
-            return match self.lookup(name) {
-                Some(Meaning::Operator(op)) => Ok(Head::Op(op)),
-                Some(_) => {
-                    Err(Error::mistake(node, format!("{} is a variable, not a function", quote(name))))
-                }
-                None => match name.strip_suffix("_total").and_then(builtin::operator) {
-                    Some(op @ (Op::Div | Op::Mod | Op::Divide)) if self.place.is_answer() => {
-                        Ok(Head::Total(op))
-                    }
-                    _ => Err(self.undeclared(node, "function", name)),
-                },
+            if let Some(op) = self.operator(name) {
+                return Ok(Head::Op(op));
+            }
+            if self.lookup(name).is_some() {
+                return Err(Error::mistake(node, format!("{} is a variable, not a function", quote(name))));
+            }
+            return match name.strip_suffix("_total").and_then(builtin::operator) {
+                Some(op @ (Op::Div | Op::Mod | Op::Divide)) if self.place.is_answer() => Ok(Head::Total(op)),
+                _ => Err(self.undeclared(node, "function", name)),
             };
         }
         match tree.form(node) {

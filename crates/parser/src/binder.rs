@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::sexp::{Kind, Node};
+use crate::version::Version;
 
 /// Names, each with the term that it stands for.
 pub(crate) type Bindings<'a> = Vec<(&'a str, Term)>;
@@ -88,6 +89,7 @@ impl<'a> Elaborator<'a> {
         match *self.tree.items(node) {
             [name, value] => Ok((self.tree.name(name)?, self.term(value)?)),
             [name, sort, value] => {
+                self.note_version(Version::One);
                 let (name, sort) = (self.tree.name(name)?, self.sort(sort)?);
                 Ok((name, self.term_of(value, sort, "the bound term")?))
             }

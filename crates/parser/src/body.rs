@@ -5,13 +5,14 @@ use alchemist_term::{Op, Term};
 use crate::Problem;
 use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result};
+use crate::scope::Meaning;
 use crate::sexp::{Node, Reader, Tree};
 
 impl Problem {
     /// Reads `text`, which is one term, as the body of `self.unknowns[unknown]`.
     ///
-    /// It sees the unknown's parameters and what was declared before the unknown, but no universal
-    /// variable. Macros stay calls. A `let` stays too, and binds the same variable as a `let` of
+    /// It sees the unknown's parameters, the background symbols and what was declared before the unknown,
+    /// but no universal variable. Macros stay calls. A `let` stays too, and binds the same variable as a `let` of
     /// that name and sort does in the grammar.
     pub fn read_body(&mut self, unknown: usize, text: &str) -> Result<Term, Error> {
         let mut reader = Reader::new(text)?;
@@ -44,12 +45,9 @@ impl Problem {
         elaborator.with(bindings, |this| this.term_of(node, function.sort, "the body"))
     }
 
-    /// Whether a name of the user's hides the built-in `op` in the body of `self.unknowns[unknown]`.
+    /// Whether a function of the user's hides the built-in `op` in the body of `self.unknowns[unknown]`.
     pub fn shadows(&self, unknown: usize, op: Op) -> bool {
-        let params = &self.pool.function(self.unknowns[unknown].function).params;
-        op.name().is_some_and(|name| {
-            self.scope.get(name, self.scope.views[unknown].horizon).is_some()
-                || params.iter().any(|&param| self.pool.name(param) == Some(name))
-        })
+        let horizon = self.scope.views[unknown].horizon;
+        matches!(op.name().and_then(|name| self.scope.get(name, horizon)), Some(Meaning::Operator(_)))
     }
 }

@@ -29,6 +29,16 @@ pub(crate) fn operator(name: &str) -> Option<Op> {
     OPERATORS.get(name).copied()
 }
 
+/// Whether `name` is another spelling of `op` than the one that it prints with.
+pub(crate) fn is_synonym(name: &str, op: Op) -> bool {
+    SYNONYMS.contains(&(op, name))
+}
+
+/// The same for the name in `(_ name index)`.
+pub(crate) fn is_indexed_synonym(name: &str) -> bool {
+    matches!(name, "int_to_bv" | "nat2bv" | "re.^")
+}
+
 /// Every plain symbol that the theories define.
 pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
     Op::named().map(|(_, name)| name).chain(["true", "false"])

@@ -10,6 +10,7 @@ use crate::elaborate::Elaborator;
 use crate::error::{Error, Result};
 use crate::scope::{Meaning, View};
 use crate::sexp::{Kind, Node, Tree, unclosed};
+use crate::version::Version;
 use crate::{Logic, Unknown};
 
 /// An s-expression that starts with a word.
@@ -46,6 +47,7 @@ impl<'a> Elaborator<'a> {
 
     fn dispatch(&mut self, command: &Command) -> Result<()> {
         let tree = self.tree;
+        self.note_version(Version::of_command(command.name));
         match (command.name, command.args) {
             ("constraint", &[term]) => {
                 let term = self.term_of(term, Sort::Bool, "a constraint")?;
@@ -63,12 +65,15 @@ impl<'a> Elaborator<'a> {
                 self.invariant([invariant, pre, trans, post])?
             }
             ("chc-constraint", &[variables, body, head]) => self.horn_clause(variables, body, head)?,
-            ("declare-var" | "declare-const", &[name, sort]) => self.declare_variable(name, "", sort)?,
+            ("declare-var", &[name, sort]) => self.declare_variable(name, "", sort)?,
+            ("declare-const", &[name, sort]) => self.declare_fun(name, &[], sort)?,
             ("declare-primed-var", &[name, sort]) => {
                 self.declare_variable(name, "", sort)?;
                 self.declare_variable(name, "!", sort)?;
             }
-            ("declare-fun", &[name, params, sort]) => self.declare_fun(name, params, sort)?,
+            ("declare-fun", &[name, params, sort]) => {
+                self.declare_fun(name, tree.list(params, "a list of sorts")?, sort)?
+            }
             ("define-fun", &[name, params, sort, body]) => {
                 let mut params = self.sorted_variables(params)?;
                 // With the same variables, a macro that hands them on to another expands for free.
@@ -98,6 +103,9 @@ impl<'a> Elaborator<'a> {
                 self.problem.scope.weights.insert(tree.name(name)?.into());
             }
             ("set-logic", &[name]) => self.problem.logic = Logic::named(tree.name(name)?),
+            ("set-info", &[key, value]) if tree.text(key) == ":sygus-version" => {
+                self.note_version(Version::stated(tree.text(value)));
+            }
             ("set-info" | "set-option" | "set-feature", [key, ..]) if key.kind == Kind::Keyword => {}
             ("set-options", [_]) => {}
             (name, _) => {
@@ -122,8 +130,9 @@ impl<'a> Elaborator<'a> {
         self.declare(node, self.tree.name(node)?, Meaning::Operator(Op::Call(function))).and(Ok(function))
     }
 
-    fn declare_fun(&mut self, node: Node, params: Node, sort: Node) -> Result<()> {
-        let (name, sorts) = (self.tree.name(node)?.to_owned(), self.tree.list(params, "a list of sorts")?);
+    fn declare_fun(&mut self, node: Node, sorts: &[Node], sort: Node) -> Result<()> {
+        let name = self.tree.name(node)?.to_owned();
+        self.problem.scope.uninterpreted.insert(name.as_str().into());
         if sorts.is_empty() {
             return self.declare_variable(node, "", sort);
         }

@@ -90,14 +90,29 @@ impl<'a> Elaborator<'a> {
 
     /// What `name` stands for. Bound names hide the script's, which hide the theories'.
     pub fn lookup(&self, name: &str) -> Option<Meaning> {
-        let declared = |name| self.problem.scope.get(name, self.horizon);
         (self.locals.get(name).map(|&term| Meaning::Local(term)))
-            .or_else(|| declared(name))
-            .or_else(|| builtin::operator(name).map(Meaning::Operator))
-            .or_else(|| match declared(name.strip_prefix("is-")?)? {
-                Meaning::Operator(Op::Construct(id)) => Some(Meaning::Operator(Op::Is(id))),
+            .or_else(|| self.problem.scope.get(name, self.horizon))
+            .or_else(|| self.implicit(name).map(Meaning::Operator))
+            // As in cvc5, an answer may use even those that are declared after its unknown.
+            .or_else(|| self.problem.scope.background(name))
+    }
+
+    /// The function that `name` stands for in front of arguments. As in cvc5, no variable hides one there.
+    pub fn operator(&self, name: &str) -> Option<Op> {
+        let function = |meaning| if let Meaning::Operator(op) = meaning { Some(op) } else { None };
+        (self.problem.scope.get(name, self.horizon).and_then(function))
+            .or_else(|| self.implicit(name))
+            .or_else(|| self.problem.scope.background(name).and_then(function))
+    }
+
+    /// The operator that `name` stands for without a declaration of its own.
+    fn implicit(&self, name: &str) -> Option<Op> {
+        builtin::operator(name).or_else(|| {
+            match self.problem.scope.get(name.strip_prefix("is-")?, self.horizon)? {
+                Meaning::Operator(Op::Construct(id)) => Some(Op::Is(id)),
                 _ => None,
-            })
+            }
+        })
     }
 
     /// Adds a symbol to the script.
@@ -169,12 +184,18 @@ impl Elaborator<'_> {
         match self.lookup(name) {
             Some(Meaning::Local(term)) => Ok(term),
             Some(Meaning::Universal(variable)) if self.place == Place::Script => Ok(variable),
+            Some(Meaning::Universal(constant)) if self.problem.scope.background(name).is_some() => {
+                Ok(constant)
+            }
             Some(Meaning::Universal(_)) => {
                 let reader = if self.place == Place::Rule { "a grammar" } else { "an answer" };
                 let message = format!("{reader} cannot read {}, which is not a parameter", quote(name));
                 Err(Error::mistake(node, message))
             }
-            Some(Meaning::Operator(op)) => self.apply(node, op, &[], Args::new()),
+            Some(Meaning::Operator(op)) => {
+                let term = self.apply(node, op, &[], Args::new())?;
+                Ok(self.as_spelt(node, term))
+            }
             None => self.symbolic_literal(node, name),
         }
     }

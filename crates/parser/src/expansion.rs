@@ -69,16 +69,17 @@ impl Expansion {
             let args: Args = pool.args(term).iter().map(|arg| self.expanded[arg]).collect();
             let callee =
                 if let Op::Call(function) = pool.op(term) { Some(pool.function(function)) } else { None };
-            let expanded = match callee.and_then(|it| Some((it.params.clone(), self.expanded[&it.body?]))) {
-                Some((params, body)) if params[..] == args[..] => body,
-                Some((params, body)) => {
-                    let values: FxHashMap<Term, Term> = params.into_iter().zip(args).collect();
-                    pool.rewrite(body, |pool, term, args| {
-                        values.get(&term).copied().unwrap_or_else(|| self.make(pool, term, args))
-                    })
-                }
-                None => self.make(pool, term, &args),
-            };
+            let expanded =
+                match callee.and_then(|it| Some((it.params.clone(), *self.expanded.get(&it.body?)?))) {
+                    Some((params, body)) if params[..] == args[..] => body,
+                    Some((params, body)) => {
+                        let values: FxHashMap<Term, Term> = params.into_iter().zip(args).collect();
+                        pool.rewrite(body, |pool, term, args| {
+                            values.get(&term).copied().unwrap_or_else(|| self.make(pool, term, args))
+                        })
+                    }
+                    None => self.make(pool, term, &args),
+                };
             self.expanded.insert(term, expanded);
         }
     }

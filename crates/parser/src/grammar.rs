@@ -7,6 +7,7 @@ use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::scope::Meaning;
 use crate::sexp::Node;
+use crate::version::Version;
 use crate::{Grammar, NonTerminal};
 
 const GROUP: &str = "`(NON-TERMINAL SORT (RULE...))`";
@@ -20,6 +21,7 @@ impl<'a> Elaborator<'a> {
             return Err(tree.expected(node, &format!("a list of {GROUP}")));
         }
         self.place = Place::Rule;
+        self.note_version(if predeclaration.is_some() { Version::Later } else { Version::One });
         let non_terminal = |&group| match *tree.items(group) {
             [name, sort, _] => self.variable(name, sort),
             _ => Err(tree.expected(group, GROUP)),

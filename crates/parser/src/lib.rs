@@ -43,6 +43,7 @@ mod sort;
 mod stack;
 mod stop;
 mod stream;
+mod version;
 
 pub use alchemist_problem::{Grammar, Logic, NonTerminal, Origin, Unknown};
 pub use error::{Error, ErrorKind};

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use alchemist_problem::{Logic, Origin, Spec, Statement, Unknown};
-use alchemist_term::{Pool, Term};
+use alchemist_term::{Op, Pool, Term};
 
-use crate::scope::Scope;
+use crate::scope::{Meaning, Scope};
 
 /// Find bodies for the unknowns so that, for all values of the variables (and all meanings of the
 /// uninterpreted functions), the assumptions imply the constraints.
@@ -20,7 +20,7 @@ pub struct Problem {
     pub logic: Logic,
     /// The functions to synthesise, in declaration order.
     pub unknowns: Vec<Unknown>,
-    /// The universal variables, in declaration order.
+    /// The universal variables and the background constants, in declaration order.
     pub variables: Vec<Term>,
     /// The premises.
     pub assumptions: Vec<Term>,
@@ -32,9 +32,31 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// What it asks, with its macros expanded. That adds terms to the pool.
+    /// What it asks, with its macros expanded. That adds terms to the pool, and makes macros of the
+    /// background functions and of the unknowns that read background symbols, so ask only once.
     pub fn specify(&mut self) -> Arc<Spec> {
-        let Problem { pool, logic, unknowns, variables, assumptions, constraints, .. } = self;
-        Spec::new(pool, Statement { logic: *logic, unknowns, variables, assumptions, constraints })
+        let Problem { pool, logic, unknowns, variables, assumptions, constraints, scope, .. } = self;
+        let mut constants = Vec::new();
+        let mut functions = Vec::new();
+        for name in &scope.uninterpreted {
+            match scope.background(name) {
+                Some(Meaning::Universal(constant)) => constants.push(constant),
+                Some(Meaning::Operator(Op::Call(function))) => functions.push(function),
+                _ => {}
+            }
+        }
+        let is_taken = |name| matches!(scope.get(name, usize::MAX), Some(Meaning::Operator(_)));
+        let hidden = Op::named().filter(|&(_, name)| is_taken(name)).map(|(op, _)| op).collect();
+        let statement = Statement {
+            logic: *logic,
+            hidden,
+            unknowns,
+            variables,
+            constants,
+            functions,
+            assumptions,
+            constraints,
+        };
+        Spec::new(pool, statement)
     }
 }

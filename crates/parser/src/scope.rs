@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::expansion::Expansion;
+use crate::version::Version;
 
 /// What a name stands for in a term.
 #[derive(Debug, Clone, Copy)]
@@ -41,16 +42,28 @@ pub(crate) struct Scope {
     symbols: IndexMap<Box<str>, Meaning, FxBuildHasher>,
     pub sorts: IndexMap<Box<str>, Alias, FxBuildHasher>,
     pub weights: IndexSet<Box<str>, FxBuildHasher>,
+    /// The names from `declare-const` and `declare-fun`.
+    pub uninterpreted: IndexSet<Box<str>, FxBuildHasher>,
     /// One for each unknown.
     pub views: Vec<View>,
     /// Macros share their parameters by name and sort.
     pub macro_params: FxHashMap<(Box<str>, Sort), Term>,
     pub expansion: Expansion,
+    pub version: Version,
 }
 
 /// How much of each thing a [`Scope`] has.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Extent([usize; 6]);
+pub(crate) struct Extent {
+    symbols: usize,
+    sorts: usize,
+    weights: usize,
+    uninterpreted: usize,
+    views: usize,
+    estimate: usize,
+    made: usize,
+    version: Version,
+}
 
 impl Scope {
     /// How many symbols there are.
@@ -68,6 +81,12 @@ impl Scope {
         self.symbols.keys().take(horizon).map(|name| &**name)
     }
 
+    /// The meaning of `name`, if it is a background symbol: one that an answer may use without knowing its value.
+    pub fn background(&self, name: &str) -> Option<Meaning> {
+        let is_background = self.version != Version::One && self.uninterpreted.contains(name);
+        if is_background { self.symbols.get(name).copied() } else { None }
+    }
+
     /// Adds a symbol, unless its name is taken.
     pub fn declare(&mut self, name: &str, meaning: Meaning) -> bool {
         let position = self.horizon();
@@ -76,16 +95,27 @@ impl Scope {
     }
 
     pub fn extent(&self) -> Extent {
-        let Scope { symbols, sorts, weights, views, expansion, .. } = self;
-        Extent([symbols.len(), sorts.len(), weights.len(), views.len(), expansion.estimate, expansion.made])
+        Extent {
+            symbols: self.symbols.len(),
+            sorts: self.sorts.len(),
+            weights: self.weights.len(),
+            uninterpreted: self.uninterpreted.len(),
+            views: self.views.len(),
+            estimate: self.expansion.estimate,
+            made: self.expansion.made,
+            version: self.version,
+        }
     }
 
-    /// Forgets all that has come since the scope had this extent.
-    pub fn truncate(&mut self, Extent([symbols, sorts, weights, views, estimate, made]): Extent) {
-        self.symbols.truncate(symbols);
-        self.sorts.truncate(sorts);
-        self.weights.truncate(weights);
-        self.views.truncate(views);
-        (self.expansion.estimate, self.expansion.made) = (estimate, made);
+    /// Forgets all that has come since the scope had `extent`.
+    pub fn truncate(&mut self, extent: Extent) {
+        self.symbols.truncate(extent.symbols);
+        self.sorts.truncate(extent.sorts);
+        self.weights.truncate(extent.weights);
+        self.uninterpreted.truncate(extent.uninterpreted);
+        self.views.truncate(extent.views);
+        self.expansion.estimate = extent.estimate;
+        self.expansion.made = extent.made;
+        self.version = extent.version;
     }
 }

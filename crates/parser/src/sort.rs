@@ -8,6 +8,7 @@ use crate::error::{Error, Result, quote};
 use crate::limits::MAX_SORT_SIZE;
 use crate::scope::Alias;
 use crate::sexp::Node;
+use crate::version::Version;
 
 const BASIC: [(&str, Sort); 5] = [
     ("Int", Sort::Int),
@@ -67,7 +68,11 @@ impl Elaborator<'_> {
                 let form = if alias.params.is_empty() { form } else { format!("({form})") };
                 return Err(tree.expected(node, &quote(&form)));
             }
-            (None, "BitVec", &[width]) => Sort::BitVec(self.width(width)?),
+            (None, "BitVec", &[width]) => {
+                let is_indexed = tree.text(tree.items(node)[0]) == "_";
+                self.note_version(if is_indexed { Version::Later } else { Version::One });
+                Sort::BitVec(self.width(width)?)
+            }
             (None, "BitVec", _) => return Err(tree.expected(node, "`(_ BitVec WIDTH)`")),
             (None, "Array", &[index, element]) => {
                 let index = self.sort_under(index, params, depth + 1)?;
@@ -117,6 +122,7 @@ impl Elaborator<'_> {
     pub fn define_sort(&mut self, name: Node, params: &[Node], body: Node) -> Result<()> {
         let tree = self.tree;
         if let (Some(("Enum", &[values])), []) = (tree.form(body), params) {
+            self.note_version(Version::One);
             return self.declare_enumeration(name, values);
         }
         let placeholder = |&param| {

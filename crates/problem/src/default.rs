@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use alchemist_term::{Args, BitVec, BvOp, BvRelation, Op, Pool, Sort, StrOp, Term, Value};
+use alchemist_term::{Args, Array, BitVec, BvOp, BvRelation, Op, Pool, Sort, StrOp, Term, Value};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use crate::{Grammar, NonTerminal, Spec};
+use crate::{Grammar, Logic, NonTerminal, Spec};
 
 /// Each constant multiplies the number of terms, and `(Constant S)` stands for the rest.
 const MOST_CONSTANTS: usize = 12;
@@ -16,14 +16,32 @@ impl Spec {
     pub fn grammar(&self, pool: &mut Pool, position: usize) -> Grammar {
         self.unknowns[position].grammar.clone().unwrap_or_else(|| default_grammar(pool, self, position))
     }
+
+    /// The logic, with the theories that the signature of the unknown at `position` and the background need.
+    pub fn logic_of(&self, pool: &Pool, position: usize) -> Logic {
+        let function = pool.function(self.unknowns[position].function);
+        let inputs = function.params.iter().chain(self.background.constants.iter().map(|it| &it.0));
+        let sorts = inputs.map(|&input| pool.sort(input)).chain([function.sort]);
+        self.logic.with_sorts(sorts_within(pool, sorts.collect()))
+    }
 }
 
 /// A grammar for the unknown at `position`, with a symbol for each sort that it may need. All that
 /// it derives is within the logic.
 fn default_grammar(pool: &mut Pool, spec: &Spec, position: usize) -> Grammar {
     let function = pool.function(spec.unknowns[position].function).clone();
-    let logic = spec.logic;
-    let signature = function.params.iter().map(|&param| pool.sort(param));
+    let logic = spec.logic_of(pool, position);
+    // A background function is offered by its name, and not as its table.
+    let tables =
+        spec.background.tables.iter().filter(|(_, table)| function.params.contains(table)).collect_vec();
+    let params =
+        function.params.iter().copied().filter(|&param| tables.iter().all(|it| it.1 != param)).collect_vec();
+    let sorts_of = |terms: &[Term]| terms.iter().map(|&term| pool.sort(term)).collect_vec();
+    let calls = tables.iter().map(|it| (Op::Call(it.0), sorts_of(&pool.function(it.0).params))).collect_vec();
+    let given = sorts_of(&params);
+    let called =
+        tables.iter().map(|it| pool.function(it.0).sort).chain(calls.iter().flat_map(|it| it.1.clone()));
+    let signature = given.iter().copied().chain(called);
     let sorts =
         sorts_within(pool, [function.sort].into_iter().chain(signature).chain([Sort::Bool]).collect());
     let symbols: IndexMap<Sort, Term> = sorts.iter().map(|&sort| (sort, pool.variable("E", sort))).collect();
@@ -43,12 +61,15 @@ fn default_grammar(pool: &mut Pool, spec: &Spec, position: usize) -> Grammar {
         .chain(resizings(&sorts))
         .chain(used)
         .chain(quotients)
+        .chain(calls)
+        .filter(|(op, _)| !spec.hidden.contains(op))
         .unique()
         .collect_vec();
 
-    let mut rules: IndexSet<Term> = function.params.iter().copied().collect();
+    let mut rules: IndexSet<Term> = params.into_iter().collect();
     let mut factors: IndexMap<Sort, NonTerminal> = IndexMap::new();
-    for &sort in &sorts {
+    // A constant of a compound sort is seldom wanted where a parameter has that sort.
+    for &sort in sorts.iter().filter(|&sort| is_atomic(*sort) || !given.contains(sort)) {
         let constants = constants(pool, spec.formula, sort).into_iter().take(MOST_CONSTANTS);
         let constants = constants.map(|value| pool.constant(value, sort)).collect_vec();
         rules.extend(&constants);
@@ -69,12 +90,19 @@ fn default_grammar(pool: &mut Pool, spec: &Spec, position: usize) -> Grammar {
         }
         rules.extend(pool.try_app(op, &args));
     }
+    rules.retain(|&rule| logic.has_head(pool, rule));
     let symbol = |(&sort, &variable): (&Sort, &Term)| NonTerminal {
         variable,
         rules: rules.iter().copied().filter(|&rule| pool.sort(rule) == sort).collect(),
-        any_constant: matches!(sort, Sort::Int | Sort::Real | Sort::BitVec(_) | Sort::String),
+        // Without arithmetic, a negative integer has no spelling.
+        any_constant: is_atomic(sort) && sort != Sort::Bool && (sort != Sort::Int || logic.integers),
     };
     Grammar { symbols: symbols.iter().map(symbol).chain(factors.into_values()).collect() }
+}
+
+/// Whether the values of `sort` are literals.
+fn is_atomic(sort: Sort) -> bool {
+    !matches!(sort, Sort::Array(_) | Sort::Declared(_) | Sort::RegLan)
 }
 
 /// `sorts`, and those of their values' parts.
@@ -180,6 +208,10 @@ pub fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
             [zero.clone(), one, zero.complement()].map(Value::from).into()
         }
         Sort::String => vec!["".into()],
+        Sort::Array(array) => {
+            let elements = constants(pool, formula, pool.array_parts(array).1);
+            elements.into_iter().map(|element| Array::constant(element).into()).collect()
+        }
         _ => Vec::new(),
     };
     let (mut uses, occurrences) = (IndexMap::<Value, usize>::new(), pool.occurrences(formula));

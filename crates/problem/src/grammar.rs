@@ -1,6 +1,6 @@
 //! The functions to synthesise, and their grammars as they are written.
 
-use alchemist_term::{Fun, Op, Pool, Term};
+use alchemist_term::{Fun, Op, Pool, Sort, Term};
 
 /// A function to synthesise.
 #[derive(Debug, Clone)]
@@ -30,11 +30,23 @@ pub struct NonTerminal {
     pub any_constant: bool,
 }
 
+impl Unknown {
+    /// The rules of all symbols of its grammar.
+    pub fn rules(&self) -> impl Iterator<Item = Term> {
+        self.grammar.iter().flat_map(|grammar| &grammar.symbols).flat_map(|symbol| &symbol.rules).copied()
+    }
+}
+
 impl NonTerminal {
-    /// Whether `(Constant S)` stands for `term`.
+    /// Whether `(Constant S)` stands for `term`: a literal, or a value that is built from literals.
     pub fn is_constant(pool: &Pool, term: Term) -> bool {
-        pool.literal(term).is_some()
-            || matches!(pool.op(term), Op::Construct(_))
-                && pool.args(term).iter().all(|&arg| NonTerminal::is_constant(pool, arg))
+        let builds = |term| {
+            pool.sort(term) == Sort::RegLan && matches!(pool.op(term), Op::Re(_) | Op::ReLoop(..))
+                || matches!(pool.op(term), Op::Construct(_) | Op::ConstArray(_) | Op::Store)
+        };
+        if !builds(term) {
+            return pool.literal(term).is_some();
+        }
+        pool.walk(&[term], builds).into_iter().all(|part| builds(part) || pool.literal(part).is_some())
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A [`Spec`] is made once from a problem's [`Statement`], with its [`Shape`], and never changes.
 
+mod background;
 mod default;
 mod grammar;
 mod horn;
@@ -10,6 +11,7 @@ mod origin;
 mod shape;
 mod spec;
 
+pub use background::Background;
 pub use default::constants;
 pub use grammar::{Grammar, NonTerminal, Unknown};
 pub use horn::{Call, Implication};

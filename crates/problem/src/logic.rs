@@ -1,44 +1,102 @@
 //! What a body may be where no grammar says.
 
-use alchemist_term::{Function, Pool, Sort, Term};
+use alchemist_term::{Op, Pool, Sort, Term};
 
-/// The arithmetic of a logic. An absent or unknown logic has all of it.
+/// The parts of an SMT-LIB logic's name that stand before its arithmetic, in their order.
+const THEORIES: [&str; 7] = ["AX", "A", "UF", "BV", "FP", "DT", "S"];
+const ARITHMETICS: [&str; 9] = ["", "LIA", "NIA", "IDL", "LRA", "NRA", "RDL", "LIRA", "NIRA"];
+
+/// The theories of a logic. An absent or unknown logic has them all, and any has what its script declares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Logic {
-    /// Whether it has the sort `Int`. Where it has only reals, numerals are real.
+    /// Whether it has integer arithmetic. Where it has only reals, numerals are real.
     pub integers: bool,
     /// Whether it has the sort `Real`.
     pub reals: bool,
     /// Whether products and quotients need a constant side.
     pub linear: bool,
+    /// Whether it has bit-vectors.
+    pub bit_vectors: bool,
+    /// Whether it has strings and regular languages. They bring numerals, but no arithmetic.
+    pub strings: bool,
+    /// Whether it has arrays.
+    pub arrays: bool,
+    /// Whether every reader takes `(/ 1 3)` for a real in it. Where not, `(/ 1.0 3.0)` is safe.
+    pub numeral_fractions: bool,
 }
 
 impl Default for Logic {
     fn default() -> Logic {
-        Logic { integers: true, reals: true, linear: false }
+        Logic::named("ALL")
     }
 }
 
 impl Logic {
-    /// The arithmetic in a name such as `LIA`, `QF_UFNRA` or `Inv_LIA`.
+    /// The logic with a name such as `LIA`, `QF_UFNRA` or `Inv_LIA`.
     pub fn named(name: &str) -> Logic {
+        let base = name.rsplit('_').next().unwrap_or(name);
+        let arithmetic = THEORIES.iter().fold(base, |rest, theory| rest.strip_prefix(theory).unwrap_or(rest));
+        let theories = &base[..base.len() - arithmetic.len()];
+        let is_known = !base.is_empty() && ARITHMETICS.contains(&arithmetic);
         let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
         let integers = has(&["LIA", "NIA", "IDL", "LIRA", "NIRA"]);
         let reals = has(&["LRA", "NRA", "RDL", "LIRA", "NIRA"]);
-        let linear = !has(&["NIA", "NRA", "NIRA"]);
-        if integers || reals { Logic { integers, reals, linear } } else { Logic::default() }
+        let has_any_arithmetic = !(is_known || integers || reals);
+        Logic {
+            integers: integers || has_any_arithmetic,
+            reals: reals || has_any_arithmetic,
+            linear: (integers || reals) && !has(&["NIA", "NRA", "NIRA"]),
+            bit_vectors: !is_known || theories.contains("BV"),
+            strings: !is_known || theories.contains('S'),
+            arrays: !is_known || theories.contains('A'),
+            numeral_fractions: base == "ALL" || is_known && reals && (integers || theories.is_empty()),
+        }
     }
 
-    /// Whether `body`, without macros, keeps to the sorts of the logic and of its own signature, and is
-    /// linear if the logic is.
-    pub fn admits(self, pool: &Pool, function: &Function, body: Term) -> bool {
-        let in_signature =
-            |sort| function.sort == sort || function.params.iter().any(|&param| pool.sort(param) == sort);
-        let is_allowed = |term| match pool.sort(term) {
-            Sort::Int => self.integers || !self.reals || in_signature(Sort::Int),
-            Sort::Real => self.reals || in_signature(Sort::Real),
-            _ => true,
-        };
-        pool.subterms(&[body]).into_iter().all(is_allowed) && (!self.linear || pool.is_linear(body))
+    /// The logic with the theory of each of `sorts` that it lacks.
+    pub fn with_sorts(mut self, sorts: impl IntoIterator<Item = Sort>) -> Logic {
+        let lacks_integers = !self.has(Sort::Int);
+        for sort in sorts {
+            match sort {
+                Sort::Int => self.integers |= lacks_integers,
+                Sort::Real => self.reals = true,
+                Sort::BitVec(_) => self.bit_vectors = true,
+                Sort::String | Sort::RegLan => self.strings = true,
+                Sort::Array(_) => self.arrays = true,
+                Sort::Bool | Sort::Declared(_) => {}
+            }
+        }
+        self
+    }
+
+    /// The outermost part of `body`, which has no macro, that is outside the logic.
+    pub fn fault(self, pool: &Pool, body: Term) -> Option<Term> {
+        let foreign = pool.subterms(&[body]).into_iter().rfind(|&term| !self.has_head(pool, term));
+        foreign.or((self.linear && !pool.is_linear(body)).then_some(body))
+    }
+
+    /// Whether it has the sort and the operator of `term`.
+    pub fn has_head(self, pool: &Pool, term: Term) -> bool {
+        self.has(pool.sort(term)) && (self.integers || !is_integer_arithmetic(pool, term))
+    }
+
+    fn has(self, sort: Sort) -> bool {
+        match sort {
+            Sort::Int => self.integers || self.strings,
+            Sort::Real => self.reals,
+            Sort::BitVec(_) => self.bit_vectors,
+            Sort::String | Sort::RegLan => self.strings,
+            Sort::Array(_) => self.arrays,
+            Sort::Bool | Sort::Declared(_) => true,
+        }
+    }
+}
+
+/// Whether the head of `term` computes with integers, as the `-` of a negative constant does too.
+pub(crate) fn is_integer_arithmetic(pool: &Pool, term: Term) -> bool {
+    use Op::*;
+    match pool.op(term) {
+        Add | Sub | Mul | Div | Mod | Abs | Le | Lt | Ge | Gt => pool.sort(pool.args(term)[0]) == Sort::Int,
+        _ => pool.sort(term) == Sort::Int && pool.value(term).is_some_and(|value| *value < 0.into()),
     }
 }

@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::{Logic, Shape, Unknown};
+use crate::logic::is_integer_arithmetic;
+use crate::{Background, Logic, Shape, Unknown};
 
 /// A value for each of [`Spec::variables`].
 pub type Valuation = Arc<[Value]>;
@@ -16,8 +17,14 @@ pub type Valuation = Arc<[Value]>;
 #[expect(missing_docs, reason = "the fields are named above")]
 pub struct Statement<'a> {
     pub logic: Logic,
+    /// The operators whose names the script's own functions have taken.
+    pub hidden: Vec<Op>,
     pub unknowns: &'a [Unknown],
     pub variables: &'a [Term],
+    /// Those of the variables that an answer may read.
+    pub constants: Vec<Term>,
+    /// The uninterpreted functions that it may call.
+    pub functions: Vec<Fun>,
     pub assumptions: &'a [Term],
     pub constraints: &'a [Term],
 }
@@ -27,7 +34,11 @@ pub struct Statement<'a> {
 pub struct Spec {
     /// What a body without a grammar may use.
     pub logic: Logic,
-    /// The functions to synthesise, in declaration order.
+    /// The operators that it cannot name.
+    pub hidden: Vec<Op>,
+    /// What it may read besides its declared parameters.
+    pub background: Background,
+    /// The functions to synthesise, in declaration order, each with the background that it reads as more parameters.
     pub unknowns: Vec<Unknown>,
     /// The universal variables that occur, with those of outermost `forall`s.
     pub variables: Vec<Term>,
@@ -44,10 +55,14 @@ pub struct Spec {
 impl Spec {
     /// Expands and splits `statement`, whose terms are of `pool`, and classifies it.
     pub fn new(pool: &mut Pool, statement: Statement) -> Arc<Spec> {
-        let Statement { logic, unknowns, variables, assumptions, constraints } = statement;
+        let Statement { mut logic, hidden, variables, assumptions, constraints, .. } = statement;
+        let background = Background::new(pool, &statement.constants, &statement.functions);
+        let mut unknowns = statement.unknowns.to_vec();
         let expanded = pool.inline_all(&[assumptions, constraints].concat(), &[]);
+        let expanded = background.pass(pool, &mut unknowns, expanded);
         let (assumptions, constraints) = expanded.split_at(assumptions.len());
-        let mut opener = Opener { pool, variables: variables.to_vec(), done: FxHashMap::default() };
+        let variables = variables.iter().copied().chain(background.constants.iter().map(|it| it.1)).collect();
+        let mut opener = Opener { pool, variables, done: FxHashMap::default() };
         let assumptions = assumptions.iter().map(|&premise| opener.open(premise, false)).collect_vec();
         let constraints = constraints.iter().map(|&conclusion| opener.open(conclusion, true)).collect_vec();
         let mut variables = opener.variables;
@@ -58,9 +73,12 @@ impl Spec {
         }
         let occurring: FxHashSet<Term> = pool.subterms(&[formula]).into_iter().collect();
         variables.retain(|variable| occurring.contains(variable));
+        // Constraints that compute with a logic's numerals show that their author counts on arithmetic.
+        logic.integers = logic.integers
+            || logic.strings && occurring.iter().any(|&term| is_integer_arithmetic(pool, term));
         let (conjuncts, sources, shape) = Default::default();
         let mut spec =
-            Spec { logic, unknowns: unknowns.to_vec(), variables, formula, conjuncts, sources, shape };
+            Spec { logic, hidden, background, unknowns, variables, formula, conjuncts, sources, shape };
         // Shared subterms can be reached under exponentially many premises, so the splits are counted.
         (spec.conjuncts, spec.sources) =
             spec.split(pool, &constraints, 2 * occurring.len()).into_iter().unzip();

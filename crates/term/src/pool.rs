@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
@@ -47,6 +47,14 @@ struct Node {
     args: Args,
 }
 
+/// An operator on arguments of these sorts, written as `text`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+struct Synonym {
+    text: String,
+    op: Op,
+    sorts: Vec<Sort>,
+}
+
 /// Owns terms. It only grows, so a clone can be extended privately while the terms that were
 /// already there mean the same in both.
 #[derive(Debug, Clone, Default)]
@@ -56,6 +64,8 @@ pub struct Pool {
     values: IndexSet<Value, FxBuildHasher>,
     variable_names: Vec<String>,
     functions: Vec<Function>,
+    /// The macros that are only another spelling of an operator.
+    synonyms: IndexMap<Synonym, Fun, FxBuildHasher>,
     arrays: IndexSet<(Sort, Sort), FxBuildHasher>,
     sorts: Vec<(String, Vec<ConstructorId>)>,
     constructors: Vec<Constructor>,
@@ -273,6 +283,40 @@ impl Pool {
     /// What is known of `function`.
     pub fn function(&self, function: Fun) -> &Function {
         &self.functions[function.0 as usize]
+    }
+
+    /// Makes `function` a macro for `body`, also in the terms that already call it.
+    pub fn define(&mut self, function: Fun, body: Term) {
+        self.functions[function.0 as usize].body = Some(body);
+    }
+
+    /// The bodies of all macros.
+    pub fn macro_bodies(&self) -> Vec<Term> {
+        self.functions.iter().filter_map(|function| function.body).collect()
+    }
+
+    /// `term` with its operator written as `text`, such as `implies` or `(_ re.^ 2)`. That is the call of a
+    /// macro, so nothing that works on meanings need know of it.
+    pub fn respelt(&mut self, term: Term, text: &str) -> Term {
+        let (op, args) = self.parts(term);
+        let sorts = args.iter().map(|&arg| self.sort(arg)).collect();
+        let synonym = Synonym { text: text.to_owned(), op, sorts };
+        if !self.synonyms.contains_key(&synonym) {
+            let params: Vec<Term> =
+                synonym.sorts.iter().map(|&sort| self.variable("operand", sort)).collect();
+            let body = Some(self.with_args(term, &params));
+            let function =
+                self.declare(Function { name: text.to_owned(), params, sort: self.sort(term), body });
+            self.synonyms.insert(synonym.clone(), function);
+        }
+        self.app(Op::Call(self.synonyms[&synonym]), &args)
+    }
+
+    /// The operator that `op` is another spelling of, if [`respelt`](Pool::respelt) has made it.
+    pub fn synonym_of(&self, op: Op) -> Option<Op> {
+        let Op::Call(function) = op else { return None };
+        let position = self.synonyms.binary_search_by(|_, known| known.cmp(&function)).ok()?;
+        self.synonyms.get_index(position).map(|(synonym, _)| synonym.op)
     }
 
     /// The sort of arrays from `index` to `element`.

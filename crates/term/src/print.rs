@@ -107,6 +107,9 @@ impl Pool {
         }
         match self.op(term) {
             Op::Var(_) => Symbol(self.name(term).unwrap_or_default()).fmt(out),
+            op @ Op::Call(function) if self.synonym_of(op).is_some() => {
+                out.write_str(&self.function(function).name)
+            }
             Op::Call(function) => Symbol(&self.function(function).name).fmt(out),
             Op::Construct(id) => Symbol(&self.constructor(id).name).fmt(out),
             Op::Field(id, field) => Symbol(&self.constructor(id).fields[field as usize].0).fmt(out),

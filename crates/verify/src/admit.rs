@@ -1,11 +1,13 @@
 //! Whether an unknown may have a body at all, whatever the constraints say.
 
 use alchemist_parser::Problem;
-use alchemist_term::{Fun, Op, Symbol, Term};
+use alchemist_problem::{Logic, Spec};
+use alchemist_term::{Fun, Op, Pool, Sort, Symbol, Term, Value};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::counterexample::excerpt;
-use crate::derive::{self, Lets};
+use crate::derive::{self, Reading};
 
 /// The most symbols in a body. Sharing lets a term stand for far more than can be printed.
 const MOST_SYMBOLS: usize = 5_000_000;
@@ -13,6 +15,7 @@ const MOST_SYMBOLS: usize = 5_000_000;
 /// The `define-fun` for an unknown, and the meaning of its body as read back from that text.
 pub(crate) fn as_printed(
     problem: &mut Problem,
+    spec: &Spec,
     position: usize,
     body: Term,
     earlier: &[(Fun, Term)],
@@ -22,10 +25,12 @@ pub(crate) fn as_printed(
     if problem.pool.size(body) > MOST_SYMBOLS {
         return Err(format!("the candidate for {name} has over {MOST_SYMBOLS} symbols"));
     }
+    let body = spec.background.with_calls(&mut problem.pool, body);
+    let body = with_fractions(&mut problem.pool, spec.logic, body);
     let text = problem.pool.show(body).to_string();
     let body =
         problem.read_body(position, &text).map_err(|error| format!("the candidate for {name}: {error}"))?;
-    let meaning = admit(problem, position, body, Lets::Written, earlier)
+    let meaning = admit(&mut problem.pool, spec, position, body, Reading::Exact, earlier)
         .map_err(|flaw| format!("the candidate for {name} {flaw}"))?;
     let pool = &problem.pool;
     let show_param = |&param: &Term| format!("({} {})", pool.show(param), pool.show_sort(pool.sort(param)));
@@ -33,37 +38,72 @@ pub(crate) fn as_printed(
     Ok((format!("(define-fun {name} ({params}) {} {text})", pool.show_sort(function.sort)), meaning))
 }
 
+/// `body` with each constant that has no decimal in SyGuS-IF's form, such as `(/ (- 1) 3)`.
+fn with_fractions(pool: &mut Pool, logic: Logic, body: Term) -> Term {
+    pool.rewrite(body, |pool, term, args| match pool.value(term) {
+        Some(Value::Number(number)) if !number.is_integer() && number.to_decimal().is_none() => {
+            let parts = [number.numerator(), number.denominator()].map(|part| {
+                let sort = if logic.numeral_fractions { Sort::Int } else { Sort::Real };
+                let part = pool.number(part, sort);
+                if sort == Sort::Int { pool.app(Op::Coerce, &[part]) } else { part }
+            });
+            pool.app(Op::Divide, &parts)
+        }
+        _ => pool.with_args(term, args),
+    })
+}
+
 /// The meaning of `body`, if the unknown at `position` may have it. If not, what is wrong with it,
 /// as the end of a sentence. `earlier` has the meanings of the unknowns before it.
 pub(crate) fn admit(
-    problem: &mut Problem,
+    pool: &mut Pool,
+    spec: &Spec,
     position: usize,
     body: Term,
-    lets: Lets,
+    reading: Reading,
     earlier: &[(Fun, Term)],
 ) -> Result<Term, String> {
-    let meaning = problem.pool.inline_all(&[body], earlier)[0];
-    let Problem { pool, unknowns, logic, .. } = problem;
-    let function = pool.function(unknowns[position].function);
-    let is_foreign = |&term: &Term| match pool.op(term) {
-        Op::Var(_) => !function.params.contains(&term),
-        op => op.is_quantifier() || matches!(op, Op::Call(_)),
-    };
-    // The last is the outermost, so a quantifier is blamed and not its variable.
-    if let Some(foreign) = pool.subterms(&[meaning]).into_iter().rfind(is_foreign) {
-        let is_quantifier = pool.op(foreign).is_quantifier();
-        let flaw = if is_quantifier { "has a quantifier" } else { "reads more than its parameters" };
-        return Err(format!("{flaw}: {}", excerpt(pool, foreign)));
+    let unknown = &spec.unknowns[position];
+    let params = pool.function(unknown.function).params.clone();
+    let meaning = pool.inline_all(&[body], earlier)[0];
+    // A constant that the calls do not pass is read where the specification has it.
+    let unpassed = spec.background.constants.iter().filter(|(constant, _)| !params.contains(constant));
+    let meaning = pool.substitute(meaning, unpassed.copied());
+
+    // What a grammar's own macros hold is its author's business.
+    let visible = if unknown.grammar.is_some() { body } else { meaning };
+    if let Some(part) = pool.subterms(&[visible]).into_iter().rfind(|&term| pool.op(term).is_quantifier()) {
+        return Err(format!("has a quantifier: {}", excerpt(pool, part)));
     }
-    match unknowns[position].grammar.as_ref().map(|grammar| derive::fault(pool, grammar, body, lets)) {
-        Some(Some((symbol, part))) => Err(format!(
-            "is outside its grammar: {} does not derive {}",
-            pool.show(symbol),
-            excerpt(pool, part)
-        )),
-        None if !logic.admits(pool, function, meaning) => {
-            Err("is outside the logic, by its sorts or by not being linear".to_owned())
+    let universals = spec.background.constants.iter().map(|&(_, variable)| variable);
+    if let Some(part) = foreign(pool, meaning, params.into_iter().chain(universals).collect()) {
+        return Err(format!("reads more than its parameters: {}", excerpt(pool, part)));
+    }
+    if let Some(grammar) = &unknown.grammar {
+        if let Some((symbol, part)) = derive::fault(pool, grammar, body, reading) {
+            return Err(format!(
+                "is outside its grammar: {} does not derive {}",
+                pool.show(symbol),
+                excerpt(pool, part)
+            ));
         }
-        _ => Ok(meaning),
+    } else if let Some(part) = spec.logic_of(pool, position).fault(pool, meaning) {
+        return Err(format!(
+            "is outside the logic, by its theories or by not being linear: {}",
+            excerpt(pool, part)
+        ));
     }
+    Ok(meaning)
+}
+
+/// A call in `meaning`, or a variable that is neither `readable` nor bound there.
+fn foreign(pool: &Pool, meaning: Term, mut readable: FxHashSet<Term>) -> Option<Term> {
+    let parts = pool.subterms(&[meaning]);
+    for &part in parts.iter().filter(|&&part| pool.op(part).is_quantifier()) {
+        readable.extend(pool.args(part).iter().rev().skip(1));
+    }
+    parts.into_iter().rfind(|part| match pool.op(*part) {
+        Op::Var(_) => !readable.contains(part),
+        op => matches!(op, Op::Call(_)),
+    })
 }

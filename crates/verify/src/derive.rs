@@ -1,145 +1,219 @@
-//! Whether a grammar derives a term, and if not, why.
+//! Whether a grammar derives a term, and if not, why. The term is parsed from its leaves up.
+
+use std::collections::BTreeMap;
 
 use alchemist_problem::{Grammar, NonTerminal};
-use alchemist_term::{Op, Pool, Term};
-use rustc_hash::FxHashMap;
+use alchemist_term::{Op, Pool, Term, Value};
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A term, and the position of the non-terminal that should derive it.
 type Goal = (usize, Term);
 
-/// What a rule with a `let` stands for.
+/// What each `let` variable must stand for, for one way to derive a term. One rule may bind what another reads.
+type Needs = BTreeMap<Term, Term>;
+
+/// How closely a term must follow the rules.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Lets {
-    /// A term with that `let`.
-    Written,
-    /// The `let`'s expansion, which is what other solvers print.
+pub(crate) enum Reading {
+    /// Token for token, `let`s too.
+    Exact,
+    /// As other solvers print: each `let` expanded, and string operators by their old or their new names.
     Expanded,
 }
 
-/// Whether the start symbol derives `term`, symbol for symbol. Constants match by value.
+/// Whether the start symbol derives `term`, token for token. Constants match by value.
 pub fn derives(pool: &Pool, grammar: &Grammar, term: Term) -> bool {
-    Derivation::new(pool, grammar, Lets::Written).derives((0, term))
+    Chart::new(pool, grammar, term, Reading::Exact).accepts(term)
 }
 
 /// Unless the start symbol derives `term`: a non-terminal, and a subterm that fits none of its rules.
-pub(crate) fn fault(pool: &Pool, grammar: &Grammar, term: Term, lets: Lets) -> Option<(Term, Term)> {
-    Derivation::new(pool, grammar, lets).fault(term)
+pub(crate) fn fault(pool: &Pool, grammar: &Grammar, term: Term, reading: Reading) -> Option<(Term, Term)> {
+    let chart = Chart::new(pool, grammar, term, reading);
+    if chart.accepts(term) {
+        return None;
+    }
+    let mut goal = (0, term);
+    while let Some(part) = chart.unmet_part(goal) {
+        goal = part;
+    }
+    Some((grammar.symbols[goal.0].variable, goal.1))
 }
 
-struct Derivation<'a> {
+struct Chart<'a> {
     pool: &'a Pool,
     grammar: &'a Grammar,
+    reading: Reading,
     symbols: FxHashMap<Term, usize>,
-    known: FxHashMap<Goal, bool>,
-    lets: Lets,
+    /// The variables of the `let`s that are expanded. One may be a parameter, which its `let` hides.
+    bound: FxHashSet<Term>,
+    /// The ways to meet each goal, less those that need all that another does.
+    ways: FxHashMap<Goal, Vec<Needs>>,
 }
 
-/// How far a rule has been laid over a term.
-#[derive(Default)]
-struct Overlay {
-    /// What the rule's non-terminals must derive.
-    goals: Vec<Goal>,
-    /// Each variable of an expanded `let`, with its part of the rule and the term that it has met.
-    lets: Vec<(Term, Term, Option<Term>)>,
-}
-
-impl<'a> Derivation<'a> {
-    fn new(pool: &'a Pool, grammar: &'a Grammar, lets: Lets) -> Derivation<'a> {
+impl<'a> Chart<'a> {
+    fn new(pool: &'a Pool, grammar: &'a Grammar, root: Term, reading: Reading) -> Chart<'a> {
         let symbols = grammar.symbols.iter().map(|symbol| symbol.variable).zip(0..).collect();
-        Derivation { pool, grammar, symbols, known: FxHashMap::default(), lets }
-    }
-
-    fn fault(&mut self, term: Term) -> Option<(Term, Term)> {
-        let mut goal = Some((0, term)).filter(|&goal| !self.derives(goal))?;
-        // The rule that comes closest is taken for the one that was meant.
-        loop {
-            let ways = self.ways(goal);
-            let unmet =
-                |goals: Vec<Goal>| goals.into_iter().filter(|&it| !self.derives(it)).collect::<Vec<_>>();
-
-            match ways.into_iter().map(unmet).min_by_key(Vec::len) {
-                Some(unmet) => goal = unmet[0],
-                None => return Some((self.grammar.symbols[goal.0].variable, goal.1)),
-            }
+        let mut chart = Chart {
+            pool,
+            grammar,
+            reading,
+            symbols,
+            bound: FxHashSet::default(),
+            ways: FxHashMap::default(),
+        };
+        if reading == Reading::Expanded {
+            let rules = grammar.symbols.iter().flat_map(|symbol| &symbol.rules).copied().collect_vec();
+            let lets = pool.subterms(&rules).into_iter().filter(|&term| pool.op(term) == Op::Let);
+            chart.bound = lets.flat_map(|term| pool.args(term).chunks_exact(2).map(|pair| pair[0])).collect();
         }
-    }
-
-    fn derives(&mut self, goal: Goal) -> bool {
-        if let Some(&known) = self.known.get(&goal) {
-            return known;
+        for term in pool.subterms(&[root]) {
+            // A rule may be a lone symbol, so one symbol's ways to derive a term can give others more.
+            while chart.extend(term) {}
         }
-        let found = self.ways(goal).iter().any(|goals| goals.iter().all(|&goal| self.derives(goal)));
-        self.known.insert(goal, found);
-        found
+        chart
     }
 
-    /// For each rule that fits the top of the term, what is left to derive.
-    fn ways(&self, (symbol, term): Goal) -> Vec<Vec<Goal>> {
-        // Rules that only name another symbol may run in a circle, so they are followed here.
-        let (mut reached, mut next, mut ways) = (vec![symbol], 0, Vec::new());
-        while let Some(&current) = reached.get(next) {
-            let current = &self.grammar.symbols[current];
-            if current.any_constant && NonTerminal::is_constant(self.pool, term) {
-                return vec![Vec::new()];
+    /// Tries each rule on `term`, and tells whether that has found a new way.
+    fn extend(&mut self, term: Term) -> bool {
+        let pool = self.pool;
+        let mut has_grown = false;
+        for (position, symbol) in self.grammar.symbols.iter().enumerate() {
+            let is_settled = self.ways.get(&(position, term)).is_some_and(|ways| ways[0].is_empty());
+            if is_settled || pool.sort(symbol.variable) != pool.sort(term) {
+                continue;
             }
-            for &rule in &current.rules {
-                let mut overlay = Overlay::default();
-                match self.fits(rule, term, &mut overlay).then_some(&overlay.goals[..]) {
-                    Some(&[(other, same)]) if same == term => {
-                        reached.extend((!reached.contains(&other)).then_some(other));
-                    }
-                    Some(_) => ways.push(overlay.goals),
-                    None => {}
+            let mut found = free_if(symbol.any_constant && NonTerminal::is_constant(pool, term));
+            for &rule in &symbol.rules {
+                found.extend(
+                    self.fits(rule, term, &mut |goal| self.ways.get(&goal).cloned().unwrap_or_default()),
+                );
+            }
+            for needs in found {
+                let ways = self.ways.entry((position, term)).or_default();
+                if !ways.iter().any(|known| is_within(known, &needs)) {
+                    ways.retain(|known| !is_within(&needs, known));
+                    ways.push(needs);
+                    has_grown = true;
                 }
             }
-            next += 1;
         }
-        ways
+        has_grown
     }
 
-    fn fits(&self, pattern: Term, term: Term, overlay: &mut Overlay) -> bool {
+    /// Outside every `let`, a variable stands for itself.
+    fn accepts(&self, root: Term) -> bool {
+        let is_met = |needs: &Needs| needs.iter().all(|(variable, term)| variable == term);
+        self.ways.get(&(0, root)).is_some_and(|ways| ways.iter().any(is_met))
+    }
+
+    /// A smaller goal that keeps `goal` from being met. The rule that comes closest is taken for the one meant.
+    fn unmet_part(&self, (symbol, term): Goal) -> Option<Goal> {
+        let mut reached = vec![symbol];
+        let mut attempts = Vec::new();
+        for next in 0..self.grammar.symbols.len() {
+            for &rule in reached.get(next).map_or(&[][..], |&symbol| &self.grammar.symbols[symbol].rules) {
+                let mut goals = Vec::new();
+                let mut assume = |goal| {
+                    goals.push(goal);
+                    free_if(true)
+                };
+                if self.fits(rule, term, &mut assume).is_empty() {
+                    continue;
+                }
+                goals.retain(|goal| !self.ways.contains_key(goal));
+                match goals.first() {
+                    Some(&(_, part)) if part != term => attempts.push(goals),
+                    Some(&(other, _)) if !reached.contains(&other) => reached.push(other),
+                    _ => {}
+                }
+            }
+        }
+        attempts.into_iter().min_by_key(Vec::len).map(|goals| goals[0])
+    }
+
+    /// The ways for `pattern`, a part of a rule, to be `term`, given the `ways` to meet the goals at its holes.
+    fn fits(&self, pattern: Term, term: Term, ways: &mut dyn FnMut(Goal) -> Vec<Needs>) -> Vec<Needs> {
         let pool = self.pool;
         if pool.sort(pattern) != pool.sort(term) {
-            return false;
+            return Vec::new();
+        } else if let Some(&symbol) = self.symbols.get(&pattern) {
+            return ways((symbol, term));
+        } else if self.bound.contains(&pattern) {
+            return vec![Needs::from([(pattern, term)])];
+        } else if let Some(value) = pool.literal(pattern) {
+            return free_if(pool.literal(term) == Some(value));
         }
-        if let Some(&symbol) = self.symbols.get(&pattern) {
-            overlay.goals.push((symbol, term));
-            return true;
-        }
-        if let Some(position) = overlay.lets.iter().rposition(|binding| binding.0 == pattern) {
-            // The bound term sees only the `let`s outside its own.
-            let mut hidden = overlay.lets.split_off(position);
-            let (_, bound, met) = &mut hidden[0];
-            let fits = met.replace(term).map_or_else(|| self.fits(*bound, term, overlay), |met| met == term);
-            overlay.lets.append(&mut hidden);
-            return fits;
-        }
-        if let Some(value) = pool.literal(pattern) {
-            return pool.literal(term) == Some(value);
-        }
+        let patterns = pool.args(pattern);
+        let args = pool.args(term);
         match (pool.op(pattern), pool.op(term)) {
             // Reading an answer back makes its `let` variables anew.
-            (Op::Var(_), Op::Var(_)) => pool.name(pattern) == pool.name(term),
+            (Op::Var(_), Op::Var(_)) => free_if(pool.name(pattern) == pool.name(term)),
             // An integer constant among reals is read as a real one.
-            (Op::Coerce, Op::Const(_)) => self.symbols.get(&pool.args(pattern)[0]).is_some_and(|&symbol| {
-                let (symbol, value) = (&self.grammar.symbols[symbol], pool.literal(term));
-                symbol.any_constant
-                    && value.as_ref().and_then(|value| value.as_number()).is_some_and(|n| n.is_integer())
-                    || symbol.rules.iter().any(|&rule| pool.literal(rule) == value)
-            }),
-            (Op::Let, _) if self.lets == Lets::Expanded => {
-                let (args, height) = (pool.args(pattern), overlay.lets.len());
-                overlay.lets.extend(args.chunks_exact(2).map(|pair| (pair[0], pair[1], None)));
-                let fits = self.fits(args[args.len() - 1], term, overlay);
-                overlay.lets.truncate(height);
-                fits
+            (Op::Coerce, Op::Const(_)) => free_if(self.offers_integer(patterns[0], pool.literal(term))),
+            (Op::Let, _) if self.reading == Reading::Expanded => {
+                let (bindings, body) = patterns.split_at(patterns.len() - 1);
+                let inner = self.fits(body[0], term, ways);
+                inner.into_iter().flat_map(|needs| self.bind(bindings, needs, ways)).collect()
             }
-            (expected, found) => {
-                let (patterns, args) = (pool.args(pattern), pool.args(term));
-                expected == found
-                    && patterns.len() == args.len()
-                    && patterns.iter().zip(args).all(|(&pattern, &arg)| self.fits(pattern, arg, overlay))
+            (expected, found)
+                if self.token(expected) == self.token(found) && patterns.len() == args.len() =>
+            {
+                let parts = patterns.iter().zip(args).map(|(&pattern, &arg)| self.fits(pattern, arg, ways));
+                parts.fold(free_if(true), both)
             }
+            _ => Vec::new(),
         }
     }
+
+    /// What is needed outside a `let` whose body has these `needs`.
+    fn bind(
+        &self,
+        bindings: &[Term],
+        mut needs: Needs,
+        ways: &mut dyn FnMut(Goal) -> Vec<Needs>,
+    ) -> Vec<Needs> {
+        let mut outside = free_if(true);
+        for pair in bindings.chunks_exact(2) {
+            if let Some(term) = needs.remove(&pair[0]) {
+                outside = both(outside, self.fits(pair[1], term, ways));
+            }
+        }
+        both(outside, vec![needs])
+    }
+
+    fn offers_integer(&self, variable: Term, value: Option<Value>) -> bool {
+        let Some(symbol) = self.symbols.get(&variable).map(|&at| &self.grammar.symbols[at]) else {
+            return false;
+        };
+        let is_integer = value.as_ref().and_then(Value::as_number).is_some_and(|number| number.is_integer());
+        symbol.any_constant && is_integer || symbol.rules.iter().any(|&rule| self.pool.literal(rule) == value)
+    }
+
+    /// What `op` counts as. Solvers print `str.to_int` where a grammar of version 1 has `str.to.int`.
+    fn token(&self, op: Op) -> Op {
+        match (self.reading, self.pool.synonym_of(op)) {
+            (Reading::Expanded, Some(standard @ (Op::Str(_) | Op::Re(_)))) => standard,
+            _ => op,
+        }
+    }
+}
+
+/// One way that needs nothing, or none.
+fn free_if(fits: bool) -> Vec<Needs> {
+    if fits { vec![Needs::new()] } else { Vec::new() }
+}
+
+fn is_within(fewer: &Needs, more: &Needs) -> bool {
+    fewer.iter().all(|(variable, term)| more.get(variable) == Some(term))
+}
+
+/// The ways to do two things at once.
+fn both(first: Vec<Needs>, second: Vec<Needs>) -> Vec<Needs> {
+    let join = |(left, right): (&Needs, &Needs)| {
+        let mut joined = right.clone();
+        joined.extend(left);
+        is_within(right, &joined).then_some(joined)
+    };
+    first.iter().cartesian_product(&second).filter_map(join).collect()
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::admit::admit;
 use crate::counterexample::{Counterexample, excerpt};
-use crate::derive::Lets;
+use crate::derive::Reading;
 use crate::{Verdict, Verifier};
 
 /// What is known of one response. It prints as `WORD: DETAIL`, with any further lines indented.
@@ -56,11 +56,9 @@ impl Verifier {
     pub fn judge(&mut self, pool: &mut Pool, bodies: &[Body]) -> Judgement {
         let mut meanings = Vec::new();
         for (position, body) in bodies.iter().enumerate() {
-            let meaning = self.reading(pool, |problem| {
-                let mut admit = |body, lets| admit(problem, position, body, lets, &meanings);
-                admit(body.shared, Lets::Expanded)
-                    .or_else(|flaw| body.written.and_then(|it| admit(it, Lets::Written).ok()).ok_or(flaw))
-            });
+            let mut admit = |body, reading| admit(pool, &self.spec, position, body, reading, &meanings);
+            let meaning = admit(body.shared, Reading::Expanded)
+                .or_else(|flaw| body.written.and_then(|it| admit(it, Reading::Exact).ok()).ok_or(flaw));
             let function = self.spec.unknowns[position].function;
             match meaning {
                 Ok(meaning) => meanings.push((function, meaning)),

@@ -70,7 +70,8 @@ impl Verifier {
         }
         let (mut definitions, mut meanings) = (Vec::new(), Vec::new());
         for (position, &body) in bodies.iter().enumerate() {
-            match self.reading(pool, |problem| as_printed(problem, position, body, &meanings)) {
+            let spec = self.spec.clone();
+            match self.reading(pool, |problem| as_printed(problem, &spec, position, body, &meanings)) {
                 Ok((definition, meaning)) => {
                     log::debug!("candidate {definition}");
                     definitions.push(definition);
@@ -87,7 +88,7 @@ impl Verifier {
     }
 
     /// Runs `read` on the problem with `pool` as its own, as the reader wants it.
-    pub(crate) fn reading<T>(&mut self, pool: &mut Pool, read: impl FnOnce(&mut Problem) -> T) -> T {
+    fn reading<T>(&mut self, pool: &mut Pool, read: impl FnOnce(&mut Problem) -> T) -> T {
         std::mem::swap(pool, &mut self.problem.pool);
         let result = read(&mut self.problem);
         std::mem::swap(pool, &mut self.problem.pool);

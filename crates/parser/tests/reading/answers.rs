@@ -20,7 +20,9 @@ fn a_body_sees_its_parameters_and_what_came_before() {
         (mod x 2) ==> (mod x 2) is (mod x 2)
         (let ((x y) (y x)) (let ((x (- x y))) x)) ==> (let ((x y) (y x)) (let ((x (- x y))) x)) is (- y x)
         (let ((z x)) (let ((w z)) (let ((z 1)) (+ w z)))) ==> (let ((z x)) (let ((w z)) (let ((z 1)) (+ w z)))) is (+ x 1)
-        (div x 2) ==> at `div`: `div` is a variable, not a function
+        (div x (ite div 2 3)) ==> (div x (ite div 2 3)) is (div x (ite div 2 3))
+        (x 2) ==> at `x`: `x` is a variable, not a function
+        (ite (implies div div) x y) ==> (ite (implies div div) x y) is (ite (=> div div) x y)
         (+ x k) ==> at `k`: an answer cannot read `k`, which is not a parameter
         (f x y div) ==> at `f`: `f` cannot call itself
         (g x) ==> at `g`: unknown function `g`
@@ -47,9 +49,37 @@ fn a_body_is_over_the_declared_parameters_and_may_call_an_earlier_unknown() {
 }
 
 #[test]
-fn names_hide_built_ins_only_where_they_are_in_sight() {
+fn functions_hide_built_ins_only_where_they_are_in_sight() {
     let problem = problem(SCRIPT).unwrap();
     let hidden = |unknown| [Op::Abs, Op::Div, Op::Mod, Op::Add].map(|op| problem.shadows(unknown, op));
-    assert_eq!(hidden(0), [true, true, false, false]);
+    assert_eq!(hidden(0), [true, false, false, false]);
     assert_eq!(hidden(1), [true, false, true, false]);
+}
+
+#[test]
+fn an_answer_may_read_a_declared_symbol_unless_the_script_is_version_1() {
+    check(
+        "(set-logic LIA) ==> true
+        (declare-primed-var p Int) ==> false
+        (set-options ((a b))) ==> false
+        (set-info :sygus-version 1.0) ==> false
+        (synth-fun g () Int ((Start Int (0)))) ==> false
+        (declare-var v (BitVec 8)) ==> false
+        (define-sort E (Enum (a b))) ==> false
+        (constraint (> 0 -1)) ==> false
+        (constraint (let ((p Bool true)) p)) ==> false
+        (constraint (= 1 (str.to.int \"1\"))) ==> false
+        (push 1) (constraint (> 0 -1)) (pop 1) ==> true
+        (constraint (> 0 -1)) (set-info :sygus-version 2.1) ==> true
+        (constraint (> 0 -1)) (declare-const c Int) ==> true
+        (constraint (> 0 -1)) (declare-var v (_ BitVec 8)) ==> true
+        (constraint (> 0 -1)) (synth-fun g () Int ((S Int)) ((S Int (0)))) ==> true",
+        |rest| {
+            let script = format!("(declare-fun a () Int) (synth-fun f () Int) (declare-fun z () Int) {rest}");
+            let mut problem = problem(&script).unwrap();
+            let [before, after] = ["(+ a -1)", "z"].map(|body| problem.read_body(0, body).is_ok());
+            assert_eq!(before, after, "{rest}");
+            before.to_string()
+        },
+    );
 }

@@ -97,7 +97,7 @@ fn binders() {
         (let ((x 1) (x 2)) x) ==> at `(x 2)`: `x` is listed twice
         (let (x 1) x) ==> at `x`: expected `(NAME TERM)`, found `x`
         (let ((x Bool 1)) x) ==> at `1`: the bound term must have sort Bool, but this has sort Int
-        (let ((half 1)) (half 2)) ==> at `half`: `half` is a variable, not a function
+        (let ((half 1)) (half half)) ==> (half 1.0): Real
         (forall ((x Int)) x) ==> at `x`: a quantifier's body must have sort Bool, but this has sort Int",
     );
 }

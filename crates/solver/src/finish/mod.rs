@@ -54,7 +54,12 @@ impl Finisher {
             }
         }
         let Some(grammar) = &cx.spec.unknowns[position].grammar else {
-            return Ok(self.tidy(&mut cx.pool, body));
+            let tidy = self.tidy(&mut cx.pool, body);
+            // A normal form may need what the logic lacks, such as the `-` of a constant that was folded.
+            let logic = cx.spec.logic_of(&cx.pool, position);
+            let leaves_logic =
+                |body| cx.pool.subterms(&[body]).into_iter().any(|it| !logic.has_head(&cx.pool, it));
+            return Ok(if leaves_logic(tidy) && !leaves_logic(written) { written } else { tidy });
         };
         if polish == Polish::None {
             return Ok(body);

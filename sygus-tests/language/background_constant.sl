@@ -1,0 +1,6 @@
+; expect: (define-fun f () Int k)
+(set-logic ALL)
+(declare-const k Int)
+(synth-fun f () Int)
+(constraint (= f k))
+(check-synth)

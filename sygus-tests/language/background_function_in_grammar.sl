@@ -1,0 +1,7 @@
+; expect: (define-fun f ((x Int)) Int (g (g x)))
+(set-logic UFLIA)
+(declare-fun g (Int) Int)
+(synth-fun f ((x Int)) Int ((S Int)) ((S Int (x (g S)))))
+(declare-var a Int)
+(constraint (= (f a) (g (g a))))
+(check-synth)

@@ -1,0 +1,7 @@
+; expect: (define-fun f () Int (+ peek peek))
+(set-logic LIA)
+(declare-const k Int)
+(define-fun peek () Int k)
+(synth-fun f () Int ((S Int)) ((S Int (0 peek (+ S S)))))
+(constraint (= f (* 2 k)))
+(check-synth)

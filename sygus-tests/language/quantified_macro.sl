@@ -1,0 +1,6 @@
+; expect: (define-fun f ((x Int)) Bool (not (even x)))
+(set-logic LIA)
+(define-fun even ((x Int)) Bool (exists ((y Int)) (= x (+ y y))))
+(synth-fun f ((x Int)) Bool ((B Bool)) ((B Bool ((even x) (not B)))))
+(constraint (f 3))
+(check-synth)

@@ -1,0 +1,6 @@
+; expect: (define-fun f ((x Int)) Int (ubv_to_int ((_ int_to_bv 2) x)))
+(set-logic ALL)
+(synth-fun f ((x Int)) Int ((I Int) (V (_ BitVec 2)))
+  ((I Int ((ubv_to_int V))) (V (_ BitVec 2) (((_ int_to_bv 2) x)))))
+(constraint (= (f 7) 3))
+(check-synth)

@@ -1,0 +1,5 @@
+; expect: (define-fun f () Real (/ (- 1) 3))
+(set-logic LRA)
+(synth-fun f () Real ((R Real)) ((R Real ((Constant Real)))))
+(constraint (= (* 3 f) (- 1)))
+(check-synth)

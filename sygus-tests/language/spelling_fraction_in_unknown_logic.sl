@@ -1,0 +1,5 @@
+; expect: (define-fun f () Real (/ (- 1.0) 3.0))
+(set-logic Mine)
+(synth-fun f () Real)
+(constraint (= (* 3.0 f) (- 1.0)))
+(check-synth)

@@ -1,0 +1,5 @@
+; expect: (define-fun f ((s String)) Bool (str.in_re s ((_ re.^ 2) re.allchar)))
+(set-logic SLIA)
+(synth-fun f ((s String)) Bool ((B Bool)) ((B Bool ((str.in_re s ((_ re.^ 2) re.allchar))))))
+(constraint (f "ab"))
+(check-synth)

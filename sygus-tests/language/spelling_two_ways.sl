@@ -1,0 +1,7 @@
+; expect: (define-fun f ((x D) (p Bool)) Bool (=> p (implies p (is-c x))))
+(set-logic ALL)
+(declare-datatype D ((c) (d)))
+(synth-fun f ((x D) (p Bool)) Bool ((B Bool) (C Bool))
+  ((B Bool ((=> p C))) (C Bool ((implies p (is-c x))))))
+(constraint (f c true))
+(check-synth)

@@ -1,0 +1,5 @@
+; expect: (define-fun f ((s String)) Int (str.to.int s))
+(set-logic SLIA)
+(synth-fun f ((s String)) Int ((Start Int (0 (str.to.int s)))))
+(constraint (= (f "12") 12))
+(check-synth)
