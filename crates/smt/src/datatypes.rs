@@ -18,7 +18,7 @@ struct Group {
 }
 
 impl Writer<'_> {
-    /// Declares `first` together with the new datatypes that it reaches, as they may be recursive.
+    /// Declares `first` together with the datatypes that it recurs through.
     pub fn datatypes(&mut self, first: SortId) -> Option<Z3_sort> {
         let group = self.group(first);
         let given = group.given.iter().map(|&sort| Some((group.name(self.pool, sort), self.sort(sort)?)));
@@ -30,28 +30,21 @@ impl Writer<'_> {
         self.known.sorts.get(&Sort::Declared(first)).copied()
     }
 
+    /// Only a cycle may be declared at once: Z3 lets no member of a group be an array's index.
     fn group(&mut self, first: SortId) -> Group {
         let pool = self.pool;
-        let mut group = Group { members: IndexSet::new(), given: IndexSet::new(), number: self.number() };
-        let mut waiting = vec![Sort::Declared(first)];
-        while let Some(sort) = waiting.pop() {
-            match sort {
-                Sort::Array(array) => waiting.extend(<[Sort; 2]>::from(pool.array_parts(array))),
-                Sort::Declared(id)
-                    if !pool.constructors(id).is_empty() && !self.known.sorts.contains_key(&sort) =>
-                {
-                    if group.members.insert(id) {
-                        let fields =
-                            pool.constructors(id).iter().flat_map(|&it| &pool.constructor(it).fields);
-                        waiting.extend(fields.map(|field| field.1));
-                    }
-                }
-                _ => {
-                    group.given.insert(sort);
-                }
-            }
-        }
-        group
+        let reached = closure(first, |id| {
+            let is_new = |sort: &Sort| !self.known.sorts.contains_key(sort);
+            let declared = |sort| if let Sort::Declared(id) = sort { Some(id) } else { None };
+            field_sorts(pool, id).into_iter().filter(is_new).filter_map(declared).collect()
+        });
+        let users =
+            reached.iter().flat_map(|&id| field_sorts(pool, id).into_iter().map(move |sort| (sort, id)));
+        let users = users.into_group_map();
+        let members = closure(first, |id| users.get(&Sort::Declared(id)).cloned().unwrap_or_default());
+        let is_given = |sort: &Sort| !matches!(sort, Sort::Declared(id) if members.contains(id));
+        let given = members.iter().flat_map(|&id| field_sorts(pool, id)).filter(is_given).collect();
+        Group { members, given, number: self.number() }
     }
 
     /// Notes that Z3 has `datatype` as `sort`, with its constructors, testers and selectors.
@@ -72,6 +65,31 @@ impl Writer<'_> {
         }
         Some(())
     }
+}
+
+/// `first`, and all that `next` leads to from there.
+fn closure(first: SortId, next: impl Fn(SortId) -> Vec<SortId>) -> IndexSet<SortId> {
+    let mut found = IndexSet::from([first]);
+    let mut done = 0;
+    while let Some(&id) = found.get_index(done) {
+        found.extend(next(id));
+        done += 1;
+    }
+    found
+}
+
+/// The sorts of the fields of `datatype`, with the parts of each array in its place.
+fn field_sorts(pool: &Pool, datatype: SortId) -> Vec<Sort> {
+    let fields = pool.constructors(datatype).iter().flat_map(|&id| &pool.constructor(id).fields);
+    let mut waiting = fields.map(|field| field.1).collect_vec();
+    let mut sorts = Vec::new();
+    while let Some(sort) = waiting.pop() {
+        match sort {
+            Sort::Array(array) => waiting.extend(<[Sort; 2]>::from(pool.array_parts(array))),
+            _ => sorts.push(sort),
+        }
+    }
+    sorts
 }
 
 impl Group {

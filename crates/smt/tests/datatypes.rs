@@ -46,6 +46,17 @@ fn a_datatype_may_recur_through_an_arrays_elements() {
 }
 
 #[test]
+fn another_datatype_may_be_the_index() {
+    let keyed = |pool: &mut Pool, tree| {
+        let datatype = pool.declare_sort("Key");
+        let fields = vec![("number".to_owned(), Sort::Int)];
+        pool.declare_constructor(Constructor { name: "key".into(), datatype, fields });
+        array(pool, Sort::Declared(datatype), tree)
+    };
+    assert_eq!(outcomes(keyed), [Some(false), Some(true)]);
+}
+
+#[test]
 fn one_that_recurs_through_an_index_has_no_meaning_and_decides_nothing() {
     assert_eq!(outcomes(|pool, tree| array(pool, tree, Sort::Bool)), [None, None]);
 }
