@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use alchemist_term::{Args, Array, BitVec, BvOp, BvRelation, Op, Pool, Sort, StrOp, Term, Value};
+use alchemist_term::{
+    Args, Array, BitVec, BvOp, BvRelation, Op, Pool, ReOp, Sort, StrOp, Term, Value, apply,
+};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
@@ -208,6 +210,7 @@ pub fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
             [zero.clone(), one, zero.complement()].map(Value::from).into()
         }
         Sort::String => vec!["".into()],
+        Sort::RegLan => [ReOp::None, ReOp::All, ReOp::AllChar].map(|op| apply(Op::Re(op), [].iter())).into(),
         Sort::Array(array) => {
             let elements = constants(pool, formula, pool.array_parts(array).1);
             elements.into_iter().map(|element| Array::constant(element).into()).collect()
