@@ -65,9 +65,14 @@ impl Learner {
         self.memory.is_hasty = true;
     }
 
-    /// Makes later hypotheses pass over the sample at `position`.
-    pub fn withdraw(&mut self, position: usize) {
-        self.cloud.rows.remove(position);
+    /// Makes the learner give up once its [`work`](Self::work) in all is over `limit`.
+    pub fn limit_work(&mut self, limit: usize) {
+        self.effort.limit = limit;
+    }
+
+    /// Whether it is. The last hypothesis may then be wrong, and no teacher has been shown it.
+    pub fn is_out_of_work(&self) -> bool {
+        self.effort.work > self.effort.limit
     }
 
     /// The kind of function that is being learnt.
@@ -103,11 +108,18 @@ impl Learner {
     }
 
     /// One round of the paper's loop: puts a hypothesis to `teacher`, and returns it if it is
-    /// accepted. Otherwise the counterexamples are kept for the next round.
+    /// accepted. Otherwise the teacher's reply changes the samples for the next round.
     pub fn round(&mut self, teacher: &mut dyn Teacher) -> Option<Hypothesis> {
         let hypothesis = self.hypothesis(teacher.hints());
+        if self.is_out_of_work() {
+            return None;
+        }
         let counterexamples = teacher.counterexamples(&hypothesis);
-        let is_accepted = counterexamples.is_empty();
+        let retractions = teacher.retractions();
+        let is_accepted = counterexamples.is_empty() && retractions.is_empty();
+        for position in retractions {
+            self.cloud.rows.remove(position);
+        }
         self.extend(counterexamples);
         is_accepted.then_some(hypothesis)
     }
@@ -120,14 +132,6 @@ impl Learner {
         self.hinted_leaves = hints.leaves().len();
         let learnt = self.by_hints(hints).or_else(|| self.by_geometry(hints));
         learnt.unwrap_or(Decision::Leaf(Plane::constant(Number::ZERO)))
-    }
-
-    /// As [`hypothesis`](Self::hypothesis), but `None` if that takes more than `work`, or is cancelled.
-    pub fn hypothesis_within(&mut self, hints: &dyn Hints, work: usize) -> Option<Hypothesis> {
-        self.effort.limit = self.effort.work.saturating_add(work);
-        let hypothesis = Some(self.hypothesis(hints)).filter(|_| !self.effort.is_cancelled());
-        self.effort.limit = usize::MAX;
-        hypothesis
     }
 
     /// A function of hinted leaves and guards alone.

@@ -7,6 +7,12 @@ pub trait Teacher {
     /// Samples to learn from, at least one of which `hypothesis` gets wrong; or none, to accept it.
     fn counterexamples(&mut self, hypothesis: &Hypothesis) -> Vec<Sample>;
 
+    /// Samples that the teacher takes back in the same reply, such as outliers, by their positions in
+    /// [`Learner::samples`](crate::Learner::samples). A reply with some does not accept the hypothesis.
+    fn retractions(&mut self) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// What the teacher gives away beyond points.
     fn hints(&self) -> &dyn Hints {
         &NoHints

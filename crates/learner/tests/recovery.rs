@@ -6,7 +6,9 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use alchemist_learner::{Decision, Hypothesis, Learner, NoHints, Number, Outputs, Plane, Sample, Space};
+use alchemist_learner::{
+    Decision, Hypothesis, Learner, NoHints, Number, Outputs, Plane, Sample, Space, Teacher,
+};
 use fastrand::Rng;
 use targets::{Family, accuracy, fitted, points, probed, samples};
 
@@ -163,6 +165,39 @@ fn a_cancelled_learner_does_next_to_no_work() {
         learner.work()
     };
     assert!(100 * work(true) < work(false));
+}
+
+/// Has no counterexample, and takes back these samples.
+struct Retractor(Vec<usize>);
+
+impl Teacher for Retractor {
+    fn counterexamples(&mut self, _: &Hypothesis) -> Vec<Sample> {
+        Vec::new()
+    }
+
+    fn retractions(&mut self) -> Vec<usize> {
+        std::mem::take(&mut self.0)
+    }
+}
+
+#[test]
+fn a_retracted_sample_no_longer_counts() {
+    let mut learner = Learner::new(Space::integers(1));
+    learner.extend((0..10).map(|x| Sample::exact([x], if x == 4 { 99 } else { 2 * x })));
+    let mut teacher = Retractor(vec![4]);
+    assert_eq!(learner.round(&mut teacher), None);
+    assert_eq!(learner.round(&mut teacher).unwrap().at(&[4.into()]), 8.into());
+}
+
+#[test]
+fn a_learner_that_is_out_of_work_has_nothing_accepted() {
+    let mut learner = Learner::new(Space::integers(1));
+    learner.extend((0..10).map(|x| Sample::exact([x], x * x)));
+    learner.limit_work(0);
+    assert_eq!(learner.round(&mut Retractor(Vec::new())), None);
+    assert!(learner.is_out_of_work());
+    learner.limit_work(usize::MAX);
+    assert_eq!(learner.round(&mut Retractor(Vec::new())).unwrap().at(&[7.into()]), 49.into());
 }
 
 #[test]

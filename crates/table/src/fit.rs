@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::precision::Precision;
-use crate::tutor::{FULL_WORK, best_rule};
+use crate::teacher::{FULL_WORK, best_rule};
 use crate::{Rule, Table, text};
 
 /// The learner's work for an exact rule, before rounding is considered. A rounded rule that happens

@@ -14,13 +14,14 @@ mod cell;
 mod code;
 mod fit;
 mod layout;
+mod outliers;
 mod piece;
 mod plot;
 mod precision;
 mod read;
 mod rule;
+mod teacher;
 mod text;
-mod tutor;
 
 pub use alchemist_term::Number;
 pub use cell::{DecimalMark, parse_number};
