@@ -202,6 +202,19 @@ fn an_answer_may_use_background_symbols_after_version_1() {
 }
 
 #[test]
+fn a_counterexample_has_background_symbols_as_they_were_declared() {
+    let problem = "(declare-fun g (Int Bool) Int) (declare-const k Int) (declare-const other Int)
+        (synth-fun f ((x Int)) Int) (declare-var a Int) (constraint (>= (+ (f 0) other) (+ (f 0) other)))
+        (constraint (=> (and (= a 3) (= k 1) (= (g a true) 5)) (= (f a) 0))) (check-synth)";
+    let expected = "wrong: a constraint fails at a = 3, k = 1
+  (=> (and (= a 3) (= k 1) (= (g a true) 5)) (= (f a) 0))\n  (f a) = 6\n  (g 3 true) = 5\n";
+    assert_eq!(check(problem, "(define-fun f ((x Int)) Int (+ k (g x true)))"), (1, expected.to_owned()));
+    let (_, report) =
+        check(&format!("(set-logic UFLIA) {problem}"), "(define-fun f ((x Int)) Int (* x (g x true)))");
+    assert!(report.contains("outside the logic") && report.ends_with(": (* x (g x true))\n"), "{report}");
+}
+
+#[test]
 fn functions_come_in_any_order_and_responses_in_theirs() {
     let [f, g, other] =
         [("f", 1), ("g", 2), ("g", 3)].map(|(name, it)| format!("(define-fun {name} () Int {it})"));

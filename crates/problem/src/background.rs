@@ -17,17 +17,25 @@ pub struct Background {
     pub constants: Vec<(Term, Term)>,
     /// Each function, with the constant that is its table.
     pub tables: Vec<(Fun, Term)>,
+    /// Each unknown with its further parameters, and as it was declared.
+    declared: FxHashMap<Fun, Fun>,
 }
 
 impl Background {
     pub(crate) fn new(pool: &mut Pool, constants: &[Term], functions: &[Fun]) -> Background {
         let tables = functions.iter().map(|&function| (function, tabulate(pool, function))).collect_vec();
         let all = constants.iter().copied().chain(tables.iter().map(|&(_, table)| table));
-        Background { constants: all.map(|constant| (constant, pool.twin(constant))).collect(), tables }
+        let constants = all.map(|constant| (constant, pool.twin(constant))).collect();
+        Background { constants, tables, declared: FxHashMap::default() }
     }
 
     /// Gives `unknowns` their further parameters, and rewrites `formulas`, which have no macro, to pass them.
-    pub(crate) fn pass(&self, pool: &mut Pool, unknowns: &mut [Unknown], formulas: Vec<Term>) -> Vec<Term> {
+    pub(crate) fn pass(
+        &mut self,
+        pool: &mut Pool,
+        unknowns: &mut [Unknown],
+        formulas: Vec<Term>,
+    ) -> Vec<Term> {
         if self.constants.is_empty() {
             return formulas;
         }
@@ -41,6 +49,7 @@ impl Background {
             // As a macro, the declared function serves the grammars and answers that call it too.
             let call = pool.app(Op::Call(widened), &params);
             pool.define(unknown.function, call);
+            self.declared.insert(widened, unknown.function);
             unknown.function = widened;
         }
         let formulas = pool.inline_all(&formulas, &[]);
@@ -86,21 +95,46 @@ impl Background {
         constants
     }
 
-    /// `body` with each look-up in a table as the call that it stands for.
-    pub fn with_calls(&self, pool: &mut Pool, mut body: Term) -> Term {
-        for &(function, table) in &self.tables {
-            body = pool.rewrite(body, |pool, term, args| {
-                let term = pool.with_args(term, args);
-                let mut array = term;
-                let mut indices = Vec::new();
-                while let (Op::Select, &[inner, index]) = (pool.op(array), pool.args(array)) {
-                    indices.insert(0, index);
-                    array = inner;
-                }
-                if array == table { pool.try_app(Op::Call(function), &indices).unwrap_or(term) } else { term }
-            });
+    /// The function whose table `variable` is, in a body or in the specification.
+    pub fn tabulated(&self, variable: Term) -> Option<Fun> {
+        let &(constant, _) = self.constants.iter().find(|it| it.0 == variable || it.1 == variable)?;
+        self.tables.iter().find(|it| it.1 == constant).map(|it| it.0)
+    }
+
+    /// The function and the arguments of the call that `term` stands for, if it is a look-up in a table.
+    pub fn look_up(&self, pool: &Pool, term: Term) -> Option<(Fun, Vec<Term>)> {
+        let mut array = term;
+        let mut indices = Vec::new();
+        while let (Op::Select, &[inner, index]) = (pool.op(array), pool.args(array)) {
+            indices.insert(0, index);
+            array = inner;
         }
-        body
+        let function = self.tabulated(array)?;
+        (indices.len() == pool.function(function).params.len()).then_some((function, indices))
+    }
+
+    /// `function` without the further parameters that it may have been given.
+    pub fn declared(&self, function: Fun) -> Fun {
+        self.declared.get(&function).copied().unwrap_or(function)
+    }
+
+    /// `term` as the script would have it: look-ups in tables are calls, and no call has further arguments.
+    pub fn as_declared(&self, pool: &mut Pool, term: Term) -> Term {
+        if self.constants.is_empty() {
+            return term;
+        }
+        pool.rewrite(term, |pool, term, args| {
+            let term = pool.with_args(term, args);
+            if let Some((function, args)) = self.look_up(pool, term) {
+                pool.app(Op::Call(function), &args)
+            } else if let Op::Call(function) = pool.op(term) {
+                let function = self.declared(function);
+                let arity = pool.function(function).params.len();
+                pool.app(Op::Call(function), &args[..arity])
+            } else {
+                term
+            }
+        })
     }
 }
 

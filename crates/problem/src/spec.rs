@@ -56,7 +56,7 @@ impl Spec {
     /// Expands and splits `statement`, whose terms are of `pool`, and classifies it.
     pub fn new(pool: &mut Pool, statement: Statement) -> Arc<Spec> {
         let Statement { mut logic, hidden, variables, assumptions, constraints, .. } = statement;
-        let background = Background::new(pool, &statement.constants, &statement.functions);
+        let mut background = Background::new(pool, &statement.constants, &statement.functions);
         let mut unknowns = statement.unknowns.to_vec();
         let expanded = pool.inline_all(&[assumptions, constraints].concat(), &[]);
         let expanded = background.pass(pool, &mut unknowns, expanded);

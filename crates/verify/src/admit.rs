@@ -25,7 +25,7 @@ pub(crate) fn as_printed(
     if problem.pool.size(body) > MOST_SYMBOLS {
         return Err(format!("the candidate for {name} has over {MOST_SYMBOLS} symbols"));
     }
-    let body = spec.background.with_calls(&mut problem.pool, body);
+    let body = spec.background.as_declared(&mut problem.pool, body);
     let body = with_fractions(&mut problem.pool, spec.logic, body);
     let text = problem.pool.show(body).to_string();
     let body =
@@ -73,6 +73,7 @@ pub(crate) fn admit(
     // What a grammar's own macros hold is its author's business.
     let visible = if unknown.grammar.is_some() { body } else { meaning };
     if let Some(part) = pool.subterms(&[visible]).into_iter().rfind(|&term| pool.op(term).is_quantifier()) {
+        let part = spec.background.as_declared(pool, part);
         return Err(format!("has a quantifier: {}", excerpt(pool, part)));
     }
     let universals = spec.background.constants.iter().map(|&(_, variable)| variable);
@@ -88,6 +89,7 @@ pub(crate) fn admit(
             ));
         }
     } else if let Some(part) = spec.logic_of(pool, position).fault(pool, meaning) {
+        let part = spec.background.as_declared(pool, part);
         return Err(format!(
             "is outside the logic, by its theories or by not being linear: {}",
             excerpt(pool, part)

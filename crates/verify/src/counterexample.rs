@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use alchemist_term::{Fun, Pool, Program, Sort, Term, Value};
+use alchemist_term::{Fun, Op, Pool, Program, Sort, Term, Value};
 use itertools::Itertools;
 
 use crate::Verifier;
@@ -17,7 +17,7 @@ pub(crate) struct Counterexample {
     pub point: String,
     /// The position of the conjunct that fails, if evaluation can tell.
     pub conjunct: Option<usize>,
-    /// What the calls in it give.
+    /// What the calls in it give, those of background functions too.
     pub calls: Vec<String>,
 }
 
@@ -26,23 +26,44 @@ impl Verifier {
     pub fn explain(&self, pool: &mut Pool, bodies: &[Term], valuation: &[Value]) -> String {
         let meanings = self.spec.functions().zip(bodies.iter().copied()).collect_vec();
         let Counterexample { point, conjunct, calls } = self.counterexample(pool, &meanings, valuation);
-        let show = |&(function, body): &(Fun, Term)| {
-            format!("{}: {}", pool.function(function).name, excerpt(pool, body))
-        };
+        let mut lines = Vec::new();
+        for (function, body) in meanings {
+            let body = self.show(pool, body);
+            lines.push(format!("{}: {body}", pool.function(function).name));
+        }
         let broken = conjunct.map_or("a constraint".to_owned(), |conjunct| self.quote(pool, conjunct));
-        meanings.iter().map(show).chain([format!("fails{point} on {broken}")]).chain(calls).join("\n")
+        lines.push(format!("fails{point} on {broken}"));
+        lines.extend(calls);
+        lines.join("\n")
+    }
+
+    /// The start of `term`'s text, with each function as it was declared.
+    pub(crate) fn show(&self, pool: &mut Pool, term: Term) -> String {
+        let term = self.spec.background.as_declared(pool, term);
+        excerpt(pool, term)
+    }
+
+    /// `term = value`, if the value is specified.
+    pub(crate) fn equation(&self, pool: &mut Pool, term: Term, value: &Value) -> Option<String> {
+        let constant = value.is_specified().then(|| pool.constant(value.clone(), pool.sort(term)))?;
+        Some(format!("{} = {}", self.show(pool, term), excerpt(pool, constant)))
+    }
+
+    /// Whether `variable` is one of the script's own, and not the table of a background function.
+    pub(crate) fn is_declared(&self, variable: Term) -> bool {
+        self.spec.background.tabulated(variable).is_none()
     }
 
     /// The constraint behind a conjunct, as its author wrote it.
-    pub fn quote(&self, pool: &Pool, conjunct: usize) -> String {
+    pub fn quote(&self, pool: &mut Pool, conjunct: usize) -> String {
         match self.spec.sources[conjunct] {
             Some(constraint) => self.problem.origins[constraint].to_string(),
-            None => excerpt(pool, self.spec.conjuncts[conjunct]),
+            None => self.show(pool, self.spec.conjuncts[conjunct]),
         }
     }
 
     /// The first construct that can keep Z3 from deciding a candidate, with its place.
-    pub fn obstacle(&self, pool: &Pool) -> Option<String> {
+    pub fn obstacle(&self, pool: &mut Pool) -> Option<String> {
         self.spec.conjuncts.iter().enumerate().find_map(|(position, &conjunct)| {
             let parts = pool.subterms(&[conjunct]);
             let construct = if parts.iter().any(|&term| pool.op(term).is_quantifier()) {
@@ -65,40 +86,70 @@ impl Verifier {
         valuation: &[Value],
     ) -> Counterexample {
         let spec = &self.spec;
-        let evaluate = |pool: &mut Pool, terms: &[Term]| {
-            let terms = pool.inline_all(terms, meanings);
-            let mut program = Program::new(pool, &spec.variables, &terms);
-            program.run(valuation.iter().cloned());
-            program.outputs().cloned().collect_vec()
-        };
         // Evaluation cannot tell under a quantifier, or where the fault rests on a division by zero.
-        let truths = evaluate(pool, &spec.conjuncts);
+        let truths = self.values(pool, &spec.conjuncts, meanings, valuation);
         let only_open = truths.iter().positions(|truth| !truth.is_specified()).exactly_one().ok();
         let conjunct = truths.iter().position(|truth| *truth == Value::Bool(false)).or(only_open);
-        let parts = pool.subterms(&[conjunct.map_or(spec.formula, |at| spec.conjuncts[at])]);
+        let broken = conjunct.map_or(spec.formula, |at| spec.conjuncts[at]);
+
+        // Each call is passed background symbols, but only those that its body reads matter.
+        let stated = spec.background.as_declared(pool, broken);
+        let expanded = pool.inline_all(&[broken], meanings)[0];
+        let parts = pool.subterms(&[stated, expanded]);
         let read = spec.variables.iter().zip(valuation).filter(|(variable, _)| parts.contains(variable));
         let is_named = read.clone().all(|(_, value)| value.is_specified());
         let mut values = Vec::new();
-        for (&variable, value) in read {
+        for (&variable, value) in read.filter(|(variable, _)| self.is_declared(**variable)) {
             // A root of 2, or a member of a declared sort, has none.
             let unnamed = format!("a value of {} that has no literal", excerpt(pool, variable));
-            values.push(equation(pool, variable, value).unwrap_or(unnamed));
+            values.push(self.equation(pool, variable, value).unwrap_or(unnamed));
         }
+
         let mut calls = conjunct.map(|at| spec.calls(pool, spec.conjuncts[at])).unwrap_or_default();
         calls.truncate(MOST_CALLS);
         let mut results = Vec::new();
-        for (value, call) in evaluate(pool, &calls).iter().zip(calls) {
-            let unspecified = is_named.then(|| format!("{} is unspecified", excerpt(pool, call)));
-            results.extend(equation(pool, call, value).or(unspecified));
+        for (value, call) in self.values(pool, &calls, meanings, valuation).iter().zip(calls) {
+            let unspecified = is_named.then(|| format!("{} is unspecified", self.show(pool, call)));
+            results.extend(self.equation(pool, call, value).or(unspecified));
         }
+        results.extend(self.background_calls(pool, expanded, valuation));
         Counterexample { point: at(&values), conjunct, calls: results }
     }
-}
 
-/// `term = value`, if the value is specified.
-pub(crate) fn equation(pool: &mut Pool, term: Term, value: &Value) -> Option<String> {
-    let constant = value.is_specified().then(|| pool.constant(value.clone(), pool.sort(term)))?;
-    Some(format!("{} = {}", excerpt(pool, term), excerpt(pool, constant)))
+    /// Such as `(g 3) = 5`, for the calls of background functions that `formula` makes at `valuation`.
+    fn background_calls(&self, pool: &mut Pool, formula: Term, valuation: &[Value]) -> Vec<String> {
+        let mut equations = Vec::new();
+        for term in pool.subterms(&[formula]) {
+            let Some((function, args)) = self.spec.background.look_up(pool, term) else { continue };
+            let inputs = self.values(pool, &args, &[], valuation);
+            if !inputs.iter().all(Value::is_specified) {
+                continue;
+            }
+            let constant = |(value, arg)| pool.constant(value, pool.sort(arg));
+            let inputs = inputs.into_iter().zip(args).map(constant).collect_vec();
+            let call = pool.app(Op::Call(function), &inputs);
+            let output = self.values(pool, &[term], &[], valuation).remove(0);
+            equations.extend(self.equation(pool, call, &output).filter(|it| !equations.contains(it)));
+            if equations.len() == MOST_CALLS {
+                break;
+            }
+        }
+        equations
+    }
+
+    /// The values of `terms` at `valuation`, where the unknowns have these `meanings`.
+    fn values(
+        &self,
+        pool: &mut Pool,
+        terms: &[Term],
+        meanings: &[(Fun, Term)],
+        valuation: &[Value],
+    ) -> Vec<Value> {
+        let terms = pool.inline_all(terms, meanings);
+        let mut program = Program::new(pool, &self.spec.variables, &terms);
+        program.run(valuation.iter().cloned());
+        program.outputs().cloned().collect()
+    }
 }
 
 /// Such as ` at x = 1, y = 2`, or nothing.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::admit::admit;
-use crate::counterexample::{Counterexample, excerpt};
+use crate::counterexample::Counterexample;
 use crate::derive::Reading;
 use crate::{Verdict, Verifier};
 
@@ -70,7 +70,7 @@ impl Verifier {
             Err(Verdict::Refuted(valuation)) => {
                 let Counterexample { point, conjunct, calls } =
                     self.counterexample(pool, &meanings, &valuation);
-                let broken = conjunct.map(|at| excerpt(pool, self.spec.conjuncts[at]));
+                let broken = conjunct.map(|at| self.show(pool, self.spec.conjuncts[at]));
                 let mut lines = [format!("a constraint fails{point}")].into_iter().chain(broken).chain(calls);
                 Judgement::Wrong(lines.join("\n"))
             }

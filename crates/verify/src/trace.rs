@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use crate::Verifier;
-use crate::counterexample::{at, equation};
+use crate::counterexample::at;
 
 /// A conjunct that, with some values, forces a call or is false.
 #[derive(Debug, Clone)]
@@ -125,7 +125,7 @@ impl Verifier {
                 }
                 let Some(forced) = forced else {
                     let broken = self.quote(pool, inference.conjunct);
-                    log::info!("{}and then this fails, on {broken}", describe(pool, &facts, &loops));
+                    log::info!("{}and then this fails, on {broken}", self.describe(pool, &facts, &loops));
                     return Some(true);
                 };
                 facts.insert(forced);
@@ -167,19 +167,31 @@ impl Verifier {
         let fault = pool.and(parts);
         Some(self.is_unsatisfiable(pool, fault, limit))
     }
-}
 
-/// A line for each of `facts`, and one for each loop on the way.
-fn describe(pool: &mut Pool, facts: &IndexSet<Fact>, loops: &[(usize, &Number)]) -> String {
-    let mut text = "every solution must hold at these states:\n  ".to_owned();
-    for (position, (function, values)) in facts.iter().enumerate() {
-        for (_, rounds) in loops.iter().filter(|(end, _)| *end == position) {
-            text += &format!("... {rounds} rounds of one loop ...\n  ");
+    /// A line for each of `facts`, and one for each loop on the way.
+    fn describe(&self, pool: &mut Pool, facts: &IndexSet<Fact>, loops: &[(usize, &Number)]) -> String {
+        let mut text = "every solution must hold at these states:\n  ".to_owned();
+        for (position, (function, values)) in facts.iter().enumerate() {
+            for (_, rounds) in loops.iter().filter(|(end, _)| *end == position) {
+                text += &format!("... {rounds} rounds of one loop ...\n  ");
+            }
+            let arity = pool.function(self.spec.background.declared(*function)).params.len();
+            let function = pool.function(*function).clone();
+            let mut state = Vec::new();
+            let mut background = Vec::new();
+            for (place, (&param, value)) in function.params.iter().zip(values).enumerate() {
+                if place < arity {
+                    state.extend(self.equation(pool, param, value));
+                } else if self.is_declared(param) {
+                    background.extend(self.equation(pool, param, value));
+                }
+            }
+            text += &format!("{}{}", function.name, at(&state));
+            if !background.is_empty() {
+                text += &format!(", where {}", background.join(", "));
+            }
+            text += "\n  ";
         }
-        let function = pool.function(*function).clone();
-        let equations =
-            function.params.iter().zip(values).filter_map(|(&param, value)| equation(pool, param, value));
-        text += &format!("{}{}\n  ", function.name, at(&equations.collect_vec()));
+        text
     }
-    text
 }

@@ -150,19 +150,20 @@ impl Verifier {
     }
 
     /// Logs the inputs and the constraints behind a proof.
-    fn report(&self, pool: &Pool, instances: &[&Instance], argument: Argument) {
+    fn report(&self, pool: &mut Pool, instances: &[&Instance], argument: Argument) {
         let subject = if matches!(argument, Argument::Outputs) { "output" } else { "term of the grammar" };
-        let equation = |&(variable, term): &(Term, Term)| {
-            format!("{} = {}", excerpt(pool, variable), excerpt(pool, term))
+        let mut equation = |&(variable, term): &(Term, Term)| {
+            if self.is_declared(variable) {
+                format!("{} = {}", excerpt(pool, variable), self.show(pool, term))
+            } else {
+                format!("one choice of {}", excerpt(pool, variable))
+            }
         };
         let points = instances.iter().map(|instance| &instance.bindings).filter(|it| !it.is_empty()).unique();
-        let points = points.map(|bindings| at(&bindings.iter().map(equation).collect_vec()));
+        let points =
+            abridged(points.map(|bindings| at(&bindings.iter().map(&mut equation).collect_vec())), " and");
         let quotes = instances.iter().map(|instance| self.quote(pool, instance.conjunct)).unique();
-        log::info!(
-            "no {subject} is right{}, given\n  {}",
-            abridged(points, " and"),
-            abridged(quotes, "\n  ")
-        );
+        log::info!("no {subject} is right{points}, given\n  {}", abridged(quotes, "\n  "));
     }
 }
 

@@ -45,12 +45,27 @@ enum Site {
     General(Vec<(Term, Term)>),
 }
 
+/// What `function` reads or gives that is neither a number nor a truth value, in the script's words.
+fn beyond_arithmetic(cx: &Context, function: Fun) -> Option<String> {
+    let Context { pool, spec, .. } = cx;
+    let is_foreign = |sort: Sort| sort != Sort::Bool && !sort.is_numeric();
+    let declared = pool.function(spec.background.declared(function));
+    let mut sorts = declared.params.iter().map(|&param| pool.sort(param)).chain([declared.sort]);
+    if let Some(sort) = sorts.find(|&sort| is_foreign(sort)) {
+        return Some(format!("the sort {} of {}", pool.show_sort(sort), declared.name));
+    }
+    let &symbol = pool.function(function).params.iter().find(|&&param| is_foreign(pool.sort(param)))?;
+    Some(match spec.background.tabulated(symbol) {
+        Some(_) => format!("the uninterpreted function {}", pool.show(symbol)),
+        None => format!("the sort {} of {}", pool.show_sort(pool.sort(symbol)), pool.show(symbol)),
+    })
+}
+
 impl Relation {
     pub fn new(cx: &mut Context, residual: &Residual, function: Fun) -> Result<Relation, End> {
         let signature = cx.pool.function(function).clone();
-        let mut sorts = signature.params.iter().map(|&param| cx.pool.sort(param)).chain([signature.sort]);
-        if let Some(sort) = sorts.find(|&sort| sort != Sort::Bool && !sort.is_numeric()) {
-            return Err(End::Unsuited(format!("the sort {} of {}", cx.pool.show_sort(sort), signature.name)));
+        if let Some(construct) = beyond_arithmetic(cx, function) {
+            return Err(End::Unsuited(construct));
         }
         let output = cx.pool.variable("output", signature.sort);
         let (examples, sites, arguments) = Default::default();

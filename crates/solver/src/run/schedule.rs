@@ -216,7 +216,7 @@ impl<'a> Worker<'a> {
                 turn.proof_limit = turn.proof_limit * 2;
             }
             Verdict::Undecided => {
-                return Err(End::Unproved(self.verifier.obstacle(&self.cx.pool).unwrap_or_default()));
+                return Err(End::Unproved(self.verifier.obstacle(&mut self.cx.pool).unwrap_or_default()));
             }
             Verdict::Inadmissible(reason) => return Err(End::Exhausted(reason)),
         }
