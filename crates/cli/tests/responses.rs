@@ -11,14 +11,17 @@ fn problems() -> Vec<PathBuf> {
     files.filter(|path| path.extension().is_some_and(|extension| extension == "sl")).collect()
 }
 
-/// What is wrong with the program's response to `path`, if anything.
-fn fault(path: &Path) -> Option<String> {
+/// What is wrong with the program's response to `path` on so many threads, if anything.
+fn fault(path: &Path, jobs: usize) -> Option<String> {
     let text = std::fs::read_to_string(path).unwrap();
     let expected =
         text.lines().next().and_then(|line| line.strip_prefix("; expect: ")).expect("a first line");
-    let output = cargo_bin_cmd!().arg(path).args(["--timeout", "120", "--jobs", "1"]).output().unwrap();
+    let output =
+        cargo_bin_cmd!().arg(path).args(["--timeout", "120", "--jobs", &jobs.to_string()]).output().unwrap();
     let (out, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     let is_quiet = output.status.success() && errors.is_empty();
+    let responses = out.matches("(\n(define-fun ").count();
+    let is_solved = is_quiet && out.ends_with(")\n)\n") && responses == text.matches("(check-synth)").count();
     let is_right = match expected.split_once(' ').unwrap_or((expected, "")) {
         ("error", line) => {
             output.status.code() == Some(1)
@@ -30,20 +33,33 @@ fn fault(path: &Path) -> Option<String> {
             let has_given_up = errors.lines().count() == 1 && !errors.contains("time limit");
             output.status.success() && out == "fail\n" && has_given_up
         }
-        ("solution", "") => {
-            let responses = out.matches("(\n(define-fun ").count();
-            is_quiet && out.ends_with(")\n)\n") && responses == text.matches("(check-synth)").count()
-        }
+        ("solution", "") => is_solved,
+        // Threads race, so another strategy may answer first.
+        _ if jobs > 1 => is_solved,
         // The one shortest answer, given in full.
         _ => is_quiet && out == format!("(\n{expected}\n)\n"),
     };
     (!is_right).then(|| format!("{}: expected {expected}, got\n{out}{errors}", path.display()))
 }
 
-#[test]
-fn each_problem_gets_its_expected_response() {
+fn assert_responses(jobs: usize) {
     let problems = problems();
     assert!(problems.len() > 40);
-    let faults: Vec<String> = problems.iter().filter_map(|path| fault(path)).collect();
+    let faults: Vec<String> = problems.iter().filter_map(|path| fault(path, jobs)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn each_problem_gets_its_expected_response() {
+    assert_responses(1);
+}
+
+#[test]
+fn two_threads_give_the_same_verdicts() {
+    assert_responses(2);
+}
+
+#[test]
+fn eight_threads_give_the_same_verdicts() {
+    assert_responses(8);
 }
