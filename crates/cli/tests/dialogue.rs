@@ -133,14 +133,42 @@ fn a_query_that_times_out_spoils_no_other() {
         client.ask(&format!("(push 1) {hard} (pop 1)"), "fail\n");
         client.ask(&format!("(set-option :tlimit-per 0) {NEXT} (reset)"), ANSWER);
     }
-    // The program must come to rest: its state, and its processor time with it, stops changing.
-    let state = || std::fs::read_to_string(format!("/proc/{}/stat", client.child.id())).ok();
-    let mut last = None;
-    while std::mem::replace(&mut last, state()) != last {
-        std::thread::sleep(Duration::from_millis(300));
-    }
     client.ask("(exit)", "");
     assert_eq!(client.end(), (String::new(), 0));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn nothing_of_a_search_outlives_its_reply() {
+    let mut client = Client::start("--jobs 4");
+    let id = client.child.id();
+    let threads = || std::fs::read_dir(format!("/proc/{id}/task")).unwrap().count();
+    let children = || std::fs::read_to_string(format!("/proc/{id}/task/{id}/children")).unwrap();
+    client.ask("(echo \"\")", "\"\"\n");
+    let idle_threads = threads();
+
+    // Forty doublings make a string that neither Z3 nor the evaluator can be interrupted on.
+    let doubled = format!(
+        "(define-fun d ((x String)) String (str.++ x x)) (synth-fun f ((x String)) Int) (declare-var s String)
+         (constraint (= (f s) (str.len {}(str.++ s \"a\"){}))) (check-synth)",
+        "(d ".repeat(40),
+        ")".repeat(40)
+    );
+    for (limit, problem, reply) in [(300, &*doubled, "fail\n"), (300, FERMAT, "fail\n"), (0, NEXT, ANSWER)] {
+        // The echo comes once the program has done all that it does after the reply.
+        let commands = format!("(set-option :tlimit-per {limit}) {problem} (reset) (echo \"\")");
+        client.ask(&commands, &format!("{reply}\"\"\n"));
+        assert_eq!((threads(), children()), (idle_threads, String::new()), "{problem}");
+    }
+
+    // A search that is still running does show.
+    client.ask(FERMAT, "");
+    while children().is_empty() {
+        assert!(client.child.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    client.send("TERM");
+    assert_eq!(client.end(), (String::new(), 143));
 }
 
 #[test]
