@@ -23,8 +23,9 @@ mod sample;
 mod context;
 
 mod grammar;
-mod relation;
 mod residual;
+
+mod relation;
 
 mod finish;
 mod strategies;
