@@ -1,9 +1,15 @@
 //! Random guarded affine targets, solved end to end. The answers are read back by the `sexp` crate
 //! and evaluated here, so nothing of the solver's own checks them.
 
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
 use alchemist_solver::{Options, Solver};
 use fastrand::Rng;
 use sexp::{Atom, Sexp};
+
+/// Counted work, so that a weaker solver fails the test on any machine.
+const WORK_LIMIT: Duration = Duration::from_secs(2);
 
 const GRAMMAR: &str =
     "((I Int) (B Bool)) ((I Int (PARAMS 0 1 (+ I I) (- I I) (ite B I I))) (B Bool ((<= I I) (not B))))";
@@ -74,7 +80,9 @@ fn random_targets_are_solved_however_they_are_stated() {
             constraints.join("\n").replace("CALL", &format!("(f {names})")),
         );
         let problem = alchemist_parser::parse(&text).unwrap().remove(0);
-        let response = Solver::new(Options { seed, ..Options::default() }).solve(problem, |_| {});
+        let options =
+            Options { seed, jobs: NonZeroUsize::new(1), work_limit: Some(WORK_LIMIT), ..Options::default() };
+        let response = Solver::new(options).solve(problem, |_| {});
         let Ok(Sexp::List(definitions)) = sexp::parse(&response.to_string()) else {
             panic!("{text}\n{response:?}")
         };

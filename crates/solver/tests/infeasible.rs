@@ -1,6 +1,7 @@
 //! `infeasible` is a claim that no judge can check, so it is tested against what is known.
 
-use std::time::{Duration, Instant};
+use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use alchemist_solver::{Options, Response, Solver};
 use alchemist_term::Value;
@@ -61,7 +62,7 @@ fn terms(grammar: &Grammar, symbol: usize, depth: usize) -> Vec<String> {
     found
 }
 
-fn respond(sort: &str, grammar: &Grammar, constraints: &str, seconds: f64) -> (String, Response) {
+fn respond(sort: &str, grammar: &Grammar, constraints: &str, work_limit: Duration) -> (String, Response) {
     let group = |(at, rules): (usize, &Vec<(&str, usize)>)| {
         let rules: Vec<String> =
             rules.iter().map(|(rule, child)| rule.replace('_', &format!("N{child}"))).collect();
@@ -72,14 +73,16 @@ fn respond(sort: &str, grammar: &Grammar, constraints: &str, seconds: f64) -> (S
         "(synth-fun f ((x {sort}) (y {sort})) {sort} ((N0 {sort}) (N1 {sort}) (N2 {sort})) ({groups}))
          (declare-var x {sort}) (declare-var y {sort}) {constraints} (check-synth)"
     );
-    let options =
-        Options { deadline: Some(Instant::now() + Duration::from_secs_f64(seconds)), ..Options::default() };
+    let options = Options { work_limit: Some(work_limit), jobs: NonZeroUsize::new(1), ..Options::default() };
     let response = Solver::new(options).solve(alchemist_parser::parse(&text).unwrap().remove(0), |_| {});
     (text, response)
 }
 
 #[test]
 fn a_planted_solution_is_never_called_infeasible() {
+    // To give up is no way to pass. The limit is on counted work, so the machine has no say.
+    const LEAST_SOLVED: usize = 54;
+    let mut solved = 0;
     for (seed, theory) in (0..60).zip(THEORIES.iter().cycle()) {
         let mut rng = Rng::with_seed(seed);
         let grammar = grammar(&mut rng, theory, seed % 2 == 0);
@@ -88,9 +91,12 @@ fn a_planted_solution_is_never_called_infeasible() {
         let constraints = format!(
             "(constraint (=> (= x y) (= (f x y) {planted}))) (constraint (or (= x y) (= (f x y) {planted})))"
         );
-        let (text, response) = respond(theory.0, &grammar, &constraints, 1.0);
+        let (text, response) = respond(theory.0, &grammar, &constraints, Duration::from_millis(500));
         assert_ne!(response.to_string(), "infeasible", "{text}");
+        solved += usize::from(matches!(response, Response::Answer(_)));
     }
+    println!("{solved} of 60 solved");
+    assert!(solved >= LEAST_SOLVED, "only {solved} were solved");
 }
 
 #[test]
@@ -111,7 +117,7 @@ fn tiny_finite_grammars_agree_with_brute_force() {
             problem.pool.evaluate(formula) == Value::Bool(true)
         };
         let is_solvable = terms(&grammar, 0, 3).iter().any(is_right);
-        let (text, response) = respond(sort, &grammar, &constraint, 120.0);
+        let (text, response) = respond(sort, &grammar, &constraint, Duration::from_secs(10));
         let Response::Answer(answer) = response else { panic!("{text}\n{response:?}") };
         assert_eq!(answer.definitions().is_some(), is_solvable, "{text}");
         counts[usize::from(is_solvable)] += 1;

@@ -1,81 +1,96 @@
-//! Seeded random problems with a planted solution meet random strategies and seeds. `fail` is
-//! allowed; a wrong answer, `infeasible`, an error, a crash and a hang are not.
+//! Seeded random problems with a planted solution meet each strategy, on one thread and on several.
+//! Some may get `fail`, but none a wrong answer, `infeasible`, an error, a crash or a hang.
 //!
-//! `PLANTED_SEEDS=0..10000` chooses the problems. `PLANTED_KEEP=DIR` saves each with its response.
+//! `PLANTED_SEEDS=0..10000` chooses the problems. `PLANTED_KEEP=DIR` saves each with its response and log.
 
+mod grammar;
 mod planted;
 mod theory;
+mod trial;
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-use std::{env, fs};
+use std::sync::Mutex;
+use std::{env, thread};
 
-use alchemist_term::{Program, Value};
-use assert_cmd::cargo::cargo_bin_cmd;
 use fastrand::Rng;
+use itertools::Itertools;
 
-use planted::Planted;
+use trial::Trial;
 
-const STRATEGIES: [&str; 7] = ["guided", "black-box", "enumerative", "stochastic", "symbolic", "horn", "ice"];
-const HANG: Duration = Duration::from_secs(60);
+/// Each strategy, and how many of the [`COUNTED_SEEDS`] it must solve on one thread. The limit is on counted
+/// work, so the machine has no say. Each floor is about a tenth below what the strategy solves.
+const FLOORS: [(&str, usize); 8] = [
+    ("auto", 44),
+    ("guided", 20),
+    ("black-box", 17),
+    ("enumerative", 44),
+    ("stochastic", 42),
+    ("symbolic", 41),
+    ("horn", 11),
+    ("ice", 13),
+];
+const COUNTED_SEEDS: Range<u64> = 0..50;
 
-fn seeds() -> Range<u64> {
-    let range = env::var("PLANTED_SEEDS").unwrap_or("0..120".to_owned());
-    let (first, end) = range.split_once("..").unwrap();
+/// The least percentage of any seeds that all strategies together must solve on one thread.
+const LEAST_PERCENT: usize = 85;
+
+fn chosen_seeds() -> Range<u64> {
+    let range = env::var("PLANTED_SEEDS").unwrap_or("50..200".to_owned());
+    let (first, end) = range.split_once("..").expect("PLANTED_SEEDS is A..B");
     first.parse().unwrap()..end.parse().unwrap()
 }
 
-/// Whether the constraints of `text`, which are ground, could all be true. Z3 has no part in this.
-fn evaluates(text: &str) -> Result<bool, String> {
-    let mut problem = alchemist_parser::parse(text).map_err(|error| error.to_string())?.remove(0);
-    let constraints = problem.pool.inline_all(&problem.constraints, &[]);
-    let mut program = Program::new(&problem.pool, &[], &constraints);
-    program.run([]);
-    Ok(program.outputs().all(|truth| *truth != Value::Bool(false)))
-}
-
-/// Whether the problem with this seed was solved, or what went wrong.
-fn trial(seed: u64, folder: &Path) -> Result<bool, String> {
-    let rng = &mut Rng::with_seed(seed);
-    let (problem, path) = (Planted::new(rng), folder.join(format!("{seed}.sl")));
-    fs::write(&path, problem.text()).unwrap();
-    let strategy = STRATEGIES.get(rng.usize(..2 * STRATEGIES.len())).unwrap_or(&"auto");
-    let flags = format!("--strategy {strategy} --seed {} --jobs {} --timeout 0.2", rng.u16(..), rng.u8(1..3));
-    let output = cargo_bin_cmd!().arg(&path).args(flags.split(' ')).timeout(HANG).output().unwrap();
-    fs::write(path.with_extension("out"), &output.stdout).unwrap();
-    let (out, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    let fault = |what: &str| format!("seed {seed}, {flags}: {what}\n{}{out}{errors}", problem.text());
-    if !output.status.success() || errors.contains("panicked") {
-        return Err(fault(&output.status.to_string()));
-    }
-    match out.strip_prefix("(\n").and_then(|rest| rest.strip_suffix(")\n")) {
-        None if out == "fail\n" => Ok(false),
-        Some(definitions)
-            if evaluates(&problem.at_points(rng, definitions)).map_err(|error| fault(&error))? =>
-        {
-            Ok(true)
+/// Runs `trials` on all cores, fails on any fault, and gives those that were solved.
+fn solved(trials: &[Trial]) -> Vec<&Trial> {
+    let waiting = Mutex::new(trials.iter());
+    let next = || waiting.lock().unwrap().next();
+    let solved = Mutex::new(Vec::new());
+    let faults = Mutex::new(Vec::new());
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(trial) = next() {
+                    match trial.run() {
+                        Ok(true) => solved.lock().unwrap().push(trial),
+                        Ok(false) => {}
+                        Err(fault) => faults.lock().unwrap().push(fault),
+                    }
+                }
+            });
         }
-        _ => Err(fault("a wrong answer")),
-    }
-}
-
-#[test]
-fn no_planted_problem_gets_a_wrong_response() {
-    let scratch = tempfile::tempdir().unwrap();
-    let folder = env::var_os("PLANTED_KEEP").map_or(scratch.path().to_owned(), PathBuf::from);
-    let outcomes: Vec<_> = seeds().map(|seed| trial(seed, &folder)).collect();
-    let faults: Vec<&str> =
-        outcomes.iter().filter_map(|outcome| Some(&outcome.as_ref().err()?[..])).collect();
+    });
+    let faults = faults.into_inner().unwrap();
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
-    let solved = outcomes.iter().filter(|outcome| **outcome == Ok(true)).count();
-    println!("{solved} of {} solved", outcomes.len());
-    assert!(solved > 0, "no answer was checked");
+    solved.into_inner().unwrap()
 }
 
 #[test]
-fn the_check_rejects_a_wrong_answer() {
-    let verdicts = ["(define-fun f () Int 2)", "(define-fun f () Int 3)"]
-        .map(|answer| evaluates(&format!("{answer} (constraint (= (* 2 f) 6)) (check-synth)")));
-    assert_eq!(verdicts, [Ok(false), Ok(true)]);
+fn any_options_give_a_right_response() {
+    let trial = |seed: u64| {
+        // The problem is drawn from the seed itself, and the options must not follow its draws.
+        let mut rng = Rng::with_seed(!seed);
+        let strategy = if rng.u8(..3) > 0 { "auto" } else { FLOORS[rng.usize(1..FLOORS.len())].0 };
+        Trial { seed, strategy, jobs: rng.choice([1, 1, 2, 8]).unwrap() }
+    };
+    let trials = chosen_seeds().map(trial).collect_vec();
+    let solved = solved(&trials);
+    let is_counted = |trial: &Trial| trial.strategy == "auto" && trial.jobs == 1;
+    let counted = trials.iter().filter(|trial| is_counted(trial)).count();
+    let successes = solved.iter().filter(|trial| is_counted(trial)).count();
+    println!("{} of {} solved; by auto on one thread, {successes} of {counted}", solved.len(), trials.len());
+    assert!(100 * successes >= LEAST_PERCENT * counted, "only {successes} of {counted} were solved");
+}
+
+#[test]
+fn each_strategy_solves_its_share() {
+    let mut shortfalls = Vec::new();
+    for (strategy, floor) in FLOORS {
+        let trials = COUNTED_SEEDS.map(|seed| Trial { seed, strategy, jobs: 1 }).collect_vec();
+        let count = solved(&trials).len();
+        println!("{strategy}: {count} of {} solved", trials.len());
+        if count < floor {
+            shortfalls.push(format!("{strategy} solved {count}, and must solve {floor}"));
+        }
+    }
+    assert!(shortfalls.is_empty(), "{}", shortfalls.join("\n"));
 }

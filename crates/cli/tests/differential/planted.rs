@@ -3,12 +3,11 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use crate::theory::{Language, THEORIES};
+use crate::grammar::Grammar;
+use crate::theory::{Language, Leaves, THEORIES};
 
 /// Stands before an unknown's name in a formula that is written once with it and once with its plant.
 const MARK: &str = "@";
-
-type Leaves = Vec<(char, String)>;
 
 struct Unknown {
     name: String,
@@ -21,7 +20,7 @@ pub struct Planted {
     header: String,
     /// The `synth-fun`s.
     unknowns: String,
-    /// A macro for each planted solution.
+    /// A macro for each planted solution, and those that grammars use.
     plants: String,
     variables: Leaves,
     constraints: Vec<String>,
@@ -86,7 +85,7 @@ impl Planted {
         variables.iter().map(|(sort, name)| format!("({name} {})", self.language.sort(*sort))).join(" ")
     }
 
-    /// Declares an unknown, half of the time with a grammar that derives its plant.
+    /// Declares an unknown, two times in three with a grammar that derives its plant.
     fn plant(&mut self, rng: &mut Rng, number: usize, is_horn: bool) -> Unknown {
         let language = &self.language;
         let sort = if is_horn { 'B' } else { language.any_sort(rng) };
@@ -98,21 +97,15 @@ impl Planted {
         let signature = format!("f{number} ({}) {}", self.sorted(&params), language.sort(sort));
         self.plants +=
             &format!("(define-fun planted_{signature} {})\n", language.term(rng, sort, depth, &leaves));
-        let has_holes = rng.u8(..4) == 0;
-        let mut groups = sorts.iter().map(|&sort| {
-            let rules =
-                leaves.iter().chain(&language.rules).filter(|rule| rule.0 == sort).map(|rule| &rule.1);
-            let hole = if has_holes { format!("(Constant {})", language.sort(sort)) } else { String::new() };
-            format!("(<{sort}> {} ({} {hole}))", language.sort(sort), rules.unique().format(" "))
-        });
-        let declared = sorts.iter().map(|&sort| format!("(<{sort}> {})", language.sort(sort))).join(" ");
-        let grammar = if rng.bool() {
-            format!("\n  ({declared})\n  ({})", groups.join("\n   "))
-        } else {
-            String::new()
-        };
-        self.unknowns += &format!("(synth-fun {signature}{grammar})\n");
-        Unknown { name: format!("f{number}"), params, sort }
+        let name = format!("f{number}");
+        let mut rules = String::new();
+        if rng.u8(..3) > 0 {
+            let grammar = Grammar::new(rng, language, &name, &params, &constants);
+            self.plants += &grammar.macros;
+            rules = grammar.text();
+        }
+        self.unknowns += &format!("(synth-fun {signature}{rules})\n");
+        Unknown { name, params, sort }
     }
 
     /// A marked call, as a rule on distinct variables.

@@ -2,6 +2,9 @@
 
 use fastrand::Rng;
 
+/// Terms, each with the letter of its sort.
+pub type Leaves = Vec<(char, String)>;
+
 /// Each operator is written as a term whose holes, such as `<I>`, name the sorts of its arguments.
 pub struct Theory {
     pub logic: &'static str,
@@ -27,6 +30,10 @@ const STRINGS: &str = "S (str.++ <S> <S>); S (str.at <S> <I>); S (str.substr <S>
     I (str.indexof <S> <S> <I>); I (+ <I> <I>); B (str.prefixof <S> <S>); B (str.contains <S> <S>);
     B (str.<= <S> <S>); B (str.in_re <S> (re.* (re.range \"a\" \"c\")))";
 const ARRAYS: &str = "A (store <A> <I> <I>); I (select <A> <I>)";
+const MATRICES: &str = "N (store <N> <I> <A>); A (select <N> <I>)";
+const MEMORIES: &str = "M (store <M> <V> <V>); V (select <M> <V>)";
+/// Two stores can cover such an array, so that its default no longer shows.
+const SWITCHES: &str = "T (store <T> <B> <B>); B (select <T> <B>)";
 const LISTS: &str = "L (cons <I> <L>); L (tail <L>); I (head <L>); B ((_ is nil) <L>)";
 const LIST: &str = "(declare-datatype List ((nil) (cons (head Int) (tail List))))";
 
@@ -40,6 +47,9 @@ pub const THEORIES: &[Theory] = &[
     Theory { logic: "BV", declarations: "", sorts: "VVVB", operators: &[BITS] },
     Theory { logic: "SLIA", declarations: "", sorts: "SSIB", operators: &[STRINGS] },
     Theory { logic: "ALL", declarations: "", sorts: "AIB", operators: &[INTEGERS, ARRAYS] },
+    Theory { logic: "ALIA", declarations: "", sorts: "NAIB", operators: &[INTEGERS, ARRAYS, MATRICES] },
+    Theory { logic: "ABV", declarations: "", sorts: "MVVB", operators: &[BITS, MEMORIES] },
+    Theory { logic: "ALL", declarations: "", sorts: "TAIB", operators: &[CORE, ARRAYS, SWITCHES] },
     Theory { logic: "ALL", declarations: LIST, sorts: "LIB", operators: &[INTEGERS, LISTS] },
 ];
 
@@ -56,7 +66,7 @@ impl Language {
         let mut rules: Vec<_> =
             all.map(|rule| (char::from(rule.as_bytes()[0]), rule[2..].to_owned())).collect();
         let sorts: Vec<char> = theory.sorts.chars().collect();
-        for sort in "BIRVSAL".chars().filter(|sort| sorts.contains(sort)) {
+        for sort in "BIRVSANMTL".chars().filter(|sort| sorts.contains(sort)) {
             rules.extend([
                 (sort, format!("(ite <B> <{sort}> <{sort}>)")),
                 ('B', format!("(= <{sort}> <{sort}>)")),
@@ -71,16 +81,18 @@ impl Language {
     }
 
     pub fn sort(&self, sort: char) -> String {
-        let names = [
-            ('B', "Bool"),
-            ('I', "Int"),
-            ('R', "Real"),
-            ('S', "String"),
-            ('A', "(Array Int Int)"),
-            ('L', "List"),
-        ];
-        let name = names.iter().find(|name| name.0 == sort);
-        name.map_or(format!("(_ BitVec {})", self.width), |name| name.1.to_owned())
+        match sort {
+            'B' => "Bool".to_owned(),
+            'I' => "Int".to_owned(),
+            'R' => "Real".to_owned(),
+            'S' => "String".to_owned(),
+            'L' => "List".to_owned(),
+            'V' => format!("(_ BitVec {})", self.width),
+            _ => {
+                let [index, element] = array_parts(sort);
+                format!("(Array {} {})", self.sort(index), self.sort(element))
+            }
+        }
     }
 
     pub fn constant(&self, rng: &mut Rng, sort: char) -> String {
@@ -90,12 +102,23 @@ impl Language {
             'I' => pick(&["0", "1", "2", "3", "7", "(- 1)", "(- 4)", "100", "18446744073709551616"]),
             'R' => pick(&["0.0", "1.0", "2.5", "0.1", "(- 1.0)", "(- 0.75)", "40.0"]),
             'S' => pick(&["\"\"", "\"a\"", "\"abc\"", "\"12\"", "\"b a\"", "\"\"\"\"", "\"\\u{e9}a\""]),
-            'A' => pick(&["((as const (Array Int Int)) 0)", "(store ((as const (Array Int Int)) 1) 2 7)"]),
             'L' => pick(&["nil", "(cons 0 nil)", "(cons 7 (cons 1 nil))"]),
-            _ => {
+            'V' => {
                 let ones = [0, 1, 4, 8][rng.usize(..4)];
                 let bits = (0..self.width).map(|_| if rng.u8(..8) < ones { '1' } else { '0' });
                 format!("#b{}", bits.collect::<String>())
+            }
+            _ => {
+                let [index, element] = array_parts(sort);
+                let mut array = format!("((as const {}) {})", self.sort(sort), self.constant(rng, element));
+                for _ in 0..rng.usize(..3) {
+                    array = format!(
+                        "(store {array} {} {})",
+                        self.constant(rng, index),
+                        self.constant(rng, element)
+                    );
+                }
+                array
             }
         }
     }
@@ -109,11 +132,29 @@ impl Language {
         let Some(mut term) = pick(&self.rules).filter(|_| depth > 0) else {
             return pick(leaves).unwrap_or_else(|| self.constant(rng, sort));
         };
-        let is_hole = |text: &[u8]| text[0] == b'<' && text[2] == b'>';
-        while let Some(at) = term.as_bytes().windows(3).position(is_hole) {
-            let (sort, depth) = (char::from(term.as_bytes()[at + 1]), rng.usize(..depth));
-            term.replace_range(at..at + 3, &self.term(rng, sort, depth, leaves));
+        for sort in holes(&term.clone()) {
+            let depth = rng.usize(..depth);
+            term = term.replacen(&format!("<{sort}>"), &self.term(rng, sort, depth, leaves), 1);
         }
         term
     }
+}
+
+/// The sorts of an array's indices and elements.
+fn array_parts(sort: char) -> [char; 2] {
+    match sort {
+        'A' => ['I', 'I'],
+        'N' => ['I', 'A'],
+        'M' => ['V', 'V'],
+        'T' => ['B', 'B'],
+        _ => panic!("{sort} is no sort of arrays"),
+    }
+}
+
+/// The sorts of the holes of `rule`, from left to right.
+pub fn holes(rule: &str) -> impl Iterator<Item = char> {
+    rule.as_bytes()
+        .windows(3)
+        .filter(|text| text[0] == b'<' && text[2] == b'>')
+        .map(|text| char::from(text[1]))
 }

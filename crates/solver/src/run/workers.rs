@@ -11,6 +11,7 @@ use alchemist_process::{Parent, stack_size};
 use alchemist_smt::{Context, Interrupter, LazySmt};
 
 use super::Options;
+use super::portfolio::NAMES;
 use super::schedule::{Post, Worker};
 use super::team::{Brief, Team};
 
@@ -76,7 +77,9 @@ pub(super) fn search(mut problem: Problem, brief: Brief, parent: Arc<Parent>) {
                 .and_then(Interrupter::interrupt_overrun)
                 .is_some_and(|overrun| overrun > GRACE)
             {
-                parent.give_up_on(post.strategy.load(Relaxed));
+                let strategy = post.strategy.load(Relaxed);
+                log::info!("Z3 has ignored an interrupt in {}", NAMES[strategy]);
+                parent.give_up_on(strategy);
             }
         }
     }
