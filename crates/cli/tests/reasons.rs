@@ -85,6 +85,16 @@ fn verbose_shows_the_closest_candidate_and_where_it_fails() {
 }
 
 #[test]
+fn the_closest_candidate_is_one_that_was_tried() {
+    // The learner's first body is right but outside the grammar, so no body has failed.
+    let text = "(synth-fun f ((x Int)) Int ((S Int)) ((S Int (x)))) (declare-var k Int)
+        (constraint (> (f k) k)) (check-synth)";
+    let (out, log) = run(text, "-v --strategy guided --work-limit 0.1");
+    assert_eq!(out, "fail\n");
+    assert!(log.contains("guided ends: found a body for f") && !log.contains("closest"), "{log}");
+}
+
+#[test]
 fn stats_name_the_strategy_that_answered() {
     let text = "(synth-fun f ((x Int)) Int) (declare-var k Int) (constraint (= (f k) (+ k 1))) (check-synth)";
     let answerers = |text: &str, flags: &str| {

@@ -47,6 +47,8 @@ pub(super) struct Lesson {
     learner: Learner,
     probes: Box<dyn Probes>,
     hypothesis: Hypothesis,
+    /// Until the first round, the hypothesis only holds its place.
+    pub has_learnt: bool,
     /// They take over from the learner once its guards have outgrown the specification's own.
     cases: Option<Cases>,
     sweep: Sweep,
@@ -96,7 +98,7 @@ impl Lesson {
         cx.stats.add(Count::Samples, learner.samples().len());
         let hypothesis = Decision::Leaf(Plane::constant(Number::ZERO));
         let (cases, sweep, examined) = Default::default();
-        Ok(Lesson { oracle, learner, probes, hypothesis, cases, sweep, examined })
+        Ok(Lesson { oracle, learner, probes, hypothesis, has_learnt: false, cases, sweep, examined })
     }
 
     /// One round of the loop. Gives a body that the teacher finds no fault with, and what it still needs.
@@ -104,6 +106,7 @@ impl Lesson {
         if let Some(cases) = &self.cases {
             return Some((cases.body(&mut cx.pool, &self.oracle), Polish::ShrinkAndSpell));
         }
+        self.has_learnt = true;
         let Lesson { oracle, learner, probes, hypothesis, .. } = self;
         let [samples, planes, products] = [learner.samples().len(), learner.plane_count(), learner.work()];
         let learning = Some(cx.stats.time(Phase::Learn));

@@ -130,7 +130,8 @@ impl Strategy for Alchemist {
     }
 
     fn near_miss(&self, cx: &mut Context) -> Option<Vec<alchemist_term::Term>> {
-        let lesson = self.lesson.as_ref().filter(|_| cx.spec.unknowns.len() == 1)?;
+        let lesson =
+            self.lesson.as_ref().filter(|lesson| lesson.has_learnt && cx.spec.unknowns.len() == 1)?;
         Some(vec![lesson.body(&mut cx.pool)])
     }
 }
