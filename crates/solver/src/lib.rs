@@ -23,6 +23,8 @@ mod sample;
 mod context;
 
 mod grammar;
+
+mod behaviour;
 mod residual;
 
 mod relation;

@@ -10,7 +10,7 @@ mod work;
 
 use std::sync::Arc;
 
-use alchemist_problem::Spec;
+use alchemist_problem::{Spec, Valuation};
 use alchemist_smt::{LazySmt, Smt};
 use alchemist_term::Pool;
 use fastrand::Rng;
@@ -22,6 +22,9 @@ pub use stats::{Count, Stats};
 pub(crate) use stats::{Phase, Timer};
 pub(crate) use strategy::{Candidate, End, Polish, Start, Step, Strategy};
 pub(crate) use work::Work;
+
+/// Each valuation slows a search down, and the verifier brings up any older counterexample that matters.
+const FIRST_COUNTEREXAMPLES: usize = 64;
 
 /// One thread's means of search.
 pub(crate) struct Context {
@@ -44,6 +47,12 @@ pub(crate) struct Context {
 impl Context {
     pub fn smt(&self) -> Smt {
         self.z3.get()
+    }
+
+    /// The valuations that a search starts from: the board's tests, then its newest counterexamples.
+    pub fn valuations(&mut self) -> Vec<Valuation> {
+        let tests = self.board.tests(&mut self.pool, &self.spec, &mut self.rng);
+        [tests, &self.board.newest(FIRST_COUNTEREXAMPLES)].concat()
     }
 
     /// Records work that was done outside Z3.

@@ -7,7 +7,7 @@ use alchemist_term::{Op, Pool, Term};
 use rustc_hash::FxHashMap;
 
 use super::split::Splitter;
-use crate::grammar::Rule;
+use crate::grammar::{IndexedGrammar, Rule};
 use alchemist_verify::derives;
 
 /// How many goals one spelling may look at, besides some for each subterm.
@@ -26,7 +26,7 @@ type Bindings = Vec<Option<Term>>;
 /// Remembers what each symbol can spell from one candidate to the next.
 pub(crate) struct Speller {
     grammar: Grammar,
-    rules: Vec<Rc<[Rule]>>,
+    indexed: Rc<IndexedGrammar>,
     splitter: Splitter,
     /// `None` for a goal that is in hand, or that has failed in this pass.
     known: FxHashMap<(usize, Term), Option<Spelling>>,
@@ -35,18 +35,23 @@ pub(crate) struct Speller {
 
 impl Speller {
     pub fn new(pool: &mut Pool, grammar: &Grammar) -> Speller {
-        let compile = |symbol: &NonTerminal| {
-            let mut rules: Vec<Rule> =
-                symbol.rules.iter().map(|&rule| Rule::new(pool, grammar, rule)).collect();
-            rules.sort_by_key(|rule| !rule.holes.is_empty());
-            rules.into()
-        };
-        let rules: Vec<Rc<[Rule]>> = grammar.symbols.iter().map(compile).collect();
-        let terminals = rules.iter().flat_map(|rules| rules.iter()).filter(|rule| rule.holes.is_empty());
-        let has_product =
-            rules.iter().flat_map(|rules| rules.iter()).any(|rule| pool.op(rule.meaning) == Op::Mul);
+        let mut indexed = IndexedGrammar::new(pool, grammar);
+        for rule in &mut indexed.rules {
+            rule.meaning = with_normal_leaves(pool, rule);
+        }
+        for symbol in &mut indexed.symbols {
+            symbol.rules.sort_by_key(|&rule| !indexed.rules[rule].holes.is_empty());
+        }
+        let terminals = indexed.rules.iter().filter(|rule| rule.holes.is_empty());
+        let has_product = indexed.rules.iter().any(|rule| pool.op(rule.meaning) == Op::Mul);
         let splitter = Splitter::new(pool, terminals.map(|rule| rule.meaning), has_product);
-        Speller { grammar: grammar.clone(), rules, splitter, known: FxHashMap::default(), goals_left: 0 }
+        Speller {
+            grammar: grammar.clone(),
+            indexed: indexed.into(),
+            splitter,
+            known: FxHashMap::default(),
+            goals_left: 0,
+        }
     }
 
     /// A short term that the start symbol derives and that means the same as `body`.
@@ -78,8 +83,8 @@ impl Speller {
         let is_free = self.grammar.symbols[symbol].any_constant && NonTerminal::is_constant(pool, goal);
         let mut best = is_free.then_some(Spelling { term: goal, size: least });
         let mut options = Vec::new();
-        let rules = self.rules[symbol].clone();
-        for rule in rules.iter() {
+        let indexed = self.indexed.clone();
+        for (_, rule) in indexed.rules_of(symbol) {
             for bindings in self.bind(pool, rule, rule.meaning, goal, vec![None; rule.holes.len()]) {
                 let sizes = bindings.iter().map(|part| part.map_or(1, |part| self.splitter.size(pool, part)));
                 options.push((sizes.fold(rule.size, usize::saturating_add), rule, bindings));
@@ -102,16 +107,21 @@ impl Speller {
 
     /// `rule` with each hole spelt as its binding.
     fn fill(&mut self, pool: &mut Pool, rule: &Rule, bindings: &Bindings) -> Option<Spelling> {
-        let (mut size, mut pairs) = (rule.size, Vec::new());
-        for (&(hole, symbol), binding) in rule.holes.iter().zip(bindings) {
+        let mut size = rule.size;
+        let mut operands = Vec::new();
+        for (&symbol, binding) in rule.holes.iter().zip(bindings) {
             // A macro may ignore a parameter, and then anything will do.
-            let any =
-                || self.rules[symbol].iter().find(|rule| rule.holes.is_empty()).map(|rule| rule.meaning);
+            let any = || {
+                self.indexed
+                    .rules_of(symbol)
+                    .find(|(_, rule)| rule.holes.is_empty())
+                    .map(|(_, rule)| rule.meaning)
+            };
             let part = self.goal(pool, symbol, binding.or_else(any)?)?;
             size = size.saturating_add(part.size);
-            pairs.push((hole, part.term));
+            operands.push(part.term);
         }
-        Some(Spelling { term: pool.substitute(rule.written, pairs), size })
+        Some(Spelling { term: rule.filled(pool, operands), size })
     }
 
     /// Each way to extend `bindings` so that `pattern`, a part of the rule's meaning, means `goal`.
@@ -124,7 +134,7 @@ impl Speller {
         mut bindings: Bindings,
     ) -> Vec<Bindings> {
         const MOST_WAYS: usize = 32;
-        if let Some(hole) = rule.holes.iter().position(|&(hole, _)| hole == pattern) {
+        if let Some(hole) = rule.variables.iter().position(|&hole| hole == pattern) {
             return Vec::from_iter((*bindings[hole].get_or_insert(goal) == goal).then_some(bindings));
         }
         let (op, patterns) = pool.parts(pattern);
@@ -143,4 +153,16 @@ impl Speller {
         }
         ways
     }
+}
+
+/// The meaning of `rule`, in normal form where it has no hole. Those parts are compared with goals, which are too.
+fn with_normal_leaves(pool: &mut Pool, rule: &Rule) -> Term {
+    let open = pool.containing(&[rule.meaning], |term| rule.variables.contains(&term));
+    pool.rewrite(rule.meaning, |pool, term, args| {
+        if args.is_empty() || open.contains(&term) {
+            pool.with_args(term, args)
+        } else {
+            pool.simple_app(pool.op(term), args)
+        }
+    })
 }

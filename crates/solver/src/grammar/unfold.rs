@@ -1,14 +1,17 @@
-//! All derivations of a grammar up to a depth, as one term with holes.
+//! All derivations of a grammar up to a height, as one term with holes.
 
-use alchemist_problem::Grammar;
 use alchemist_term::{Args, Op, Pool, Sort, Term};
 use rustc_hash::FxHashMap;
 
+use super::indexed::{IndexedGrammar, START};
+use super::rule::Rule;
+
 /// No user's name has a bar in it.
 const CHOICE: &str = "|choice";
+/// Z3 is not going to fill more holes than these.
 const MOST_HOLES: usize = 20_000;
 
-/// A term that, by the values of its holes, is any derivation within the depth.
+/// A term that, by the values of its holes, is any derivation within the height.
 pub(crate) struct Unfolding {
     pub term: Term,
     /// The conditions that choose among rules, and the values of `Constant`s.
@@ -16,10 +19,10 @@ pub(crate) struct Unfolding {
 }
 
 impl Unfolding {
-    /// `None` if nothing is derived within `depth` rules, or too much.
-    pub fn new(pool: &mut Pool, grammar: &Grammar, depth: usize) -> Option<Unfolding> {
+    /// `None` if nothing is derived within `height`, or too much.
+    pub fn new(pool: &mut Pool, grammar: &IndexedGrammar, height: usize) -> Option<Unfolding> {
         let mut unfolder = Unfolder { pool, grammar, holes: Vec::new(), visits: 0 };
-        let term = unfolder.symbol(0, depth)?;
+        let term = unfolder.symbol(START, height)?;
         (unfolder.visits <= MOST_HOLES).then_some(Unfolding { term, holes: unfolder.holes })
     }
 
@@ -30,26 +33,30 @@ impl Unfolding {
 
 struct Unfolder<'a> {
     pool: &'a mut Pool,
-    grammar: &'a Grammar,
+    grammar: &'a IndexedGrammar,
     holes: Vec<Term>,
     visits: usize,
 }
 
 /// Only one rule is chosen, so the rules of a symbol share their first child of each symbol, their
 /// second, and so on.
-type Children = FxHashMap<(usize, usize), Option<Term>>;
+type SharedChildren = FxHashMap<(usize, usize), Option<Term>>;
 
 impl Unfolder<'_> {
-    fn symbol(&mut self, position: usize, depth: usize) -> Option<Term> {
-        let (symbol, depth) = (&self.grammar.symbols[position], depth.checked_sub(1)?);
+    fn symbol(&mut self, position: usize, height: usize) -> Option<Term> {
+        let below = height.checked_sub(1)?;
+        let symbol = &self.grammar.symbols[position];
         self.visits += symbol.rules.len() + 1;
         if self.visits > MOST_HOLES {
             return None;
         }
-        let constant = symbol.any_constant.then(|| self.hole("constant", self.pool.sort(symbol.variable)));
-        let (mut options, mut children) = (Vec::from_iter(constant), Children::default());
-        for &rule in &symbol.rules {
-            options.extend(self.rule(rule, depth, &mut children, &mut vec![0; self.grammar.symbols.len()]));
+        let mut options = Vec::new();
+        if symbol.any_constant {
+            options.push(self.hole("constant", symbol.sort));
+        }
+        let mut children = SharedChildren::default();
+        for (_, rule) in self.grammar.rules_of(position) {
+            options.extend(self.rule(rule, below, &mut children));
         }
         // Z3 tries false first, which then leads to the shortest rule.
         options.sort_by_key(|&option| self.pool.args(option).len());
@@ -59,50 +66,19 @@ impl Unfolder<'_> {
         })
     }
 
-    fn rule(
-        &mut self,
-        pattern: Term,
-        depth: usize,
-        children: &mut Children,
-        used: &mut [usize],
-    ) -> Option<Term> {
-        if let Some(symbol) = self.grammar.symbols.iter().position(|symbol| symbol.variable == pattern) {
-            used[symbol] += 1;
-            return *children.entry((symbol, used[symbol])).or_insert_with(|| self.symbol(symbol, depth));
+    fn rule(&mut self, rule: &Rule, below: usize, children: &mut SharedChildren) -> Option<Term> {
+        let mut operands = Args::new();
+        for (hole, &symbol) in rule.holes.iter().enumerate() {
+            let earlier = rule.holes[..hole].iter().filter(|&&other| other == symbol).count();
+            operands
+                .push((*children.entry((symbol, earlier)).or_insert_with(|| self.symbol(symbol, below)))?);
         }
-        let (_, args) = self.pool.parts(pattern);
-        let args: Args =
-            args.into_iter().map(|arg| self.rule(arg, depth, children, used)).collect::<Option<_>>()?;
-        Some(self.pool.with_args(pattern, &args))
+        Some(rule.filled(self.pool, operands))
     }
 
     fn hole(&mut self, name: &str, sort: Sort) -> Term {
-        self.holes.push(self.pool.variable(name, sort));
-        self.holes[self.holes.len() - 1]
+        let hole = self.pool.variable(name, sort);
+        self.holes.push(hole);
+        hole
     }
-}
-
-/// The least depth of a derivation, and the greatest unless there is none. `None` if nothing is derived.
-pub(crate) fn depths(pool: &Pool, grammar: &Grammar) -> Option<(usize, Option<usize>)> {
-    let symbols = &grammar.symbols;
-    let children = |rule| {
-        let subterms = pool.subterms(&[rule]);
-        (0..symbols.len()).filter(|&at| subterms.contains(&symbols[at].variable)).collect::<Vec<_>>()
-    };
-    let rules = symbols.iter().map(|symbol| {
-        symbol.rules.iter().map(|&rule| children(rule)).chain(symbol.any_constant.then(Vec::new))
-    });
-    let rules: Vec<Vec<Vec<usize>>> = rules.map(Iterator::collect).collect();
-    // Each round settles the symbols of one more depth. One on a circle never gets a greatest.
-    let (mut least, mut most) = (vec![None; symbols.len()], vec![None; symbols.len()]);
-    let height = |known: &[Option<usize>], rule: &Vec<usize>| {
-        rule.iter().try_fold(1, |height, &child| Some(height.max(known[child]? + 1)))
-    };
-    for _ in 0..symbols.len() {
-        for (symbol, rules) in rules.iter().enumerate() {
-            least[symbol] = rules.iter().filter_map(|rule| height(&least, rule)).min();
-            most[symbol] = rules.iter().try_fold(1, |deepest, rule| Some(deepest.max(height(&most, rule)?)));
-        }
-    }
-    Some((least[0]?, most[0]))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use alchemist_problem::Shape;
 
 use crate::context::{Start, Stats};
-use crate::strategies::{alchemist, circuit, enumerative, horn, infeasible, sketch};
+use crate::strategies::{alchemist, circuit, enumerative, horn, infeasible, sketch, stochastic};
 
 /// How long the first thread usually runs alone, so that an easy problem pays nothing for the others.
 const HEAD_START: Duration = Duration::from_millis(15);
@@ -94,7 +94,7 @@ impl Method {
             Method::Template => (sketch::template::start, 4),
             Method::Circuit => (circuit::start, 1),
             Method::Enumerative => (enumerative::start, 1),
-            Method::Stochastic => (enumerative::stochastic::start, 2),
+            Method::Stochastic => (stochastic::start, 2),
             Method::Symbolic => (sketch::symbolic::start, 4),
             Method::Unrealisable => (infeasible::unrealisable::start, 4),
             Method::Contradiction => (infeasible::contradiction::start, 8),

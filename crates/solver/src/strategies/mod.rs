@@ -6,3 +6,4 @@ pub(crate) mod enumerative;
 pub(crate) mod horn;
 pub(crate) mod infeasible;
 pub(crate) mod sketch;
+pub(crate) mod stochastic;

@@ -4,73 +4,69 @@ mod decompose;
 mod gates;
 mod table;
 
-use std::rc::Rc;
-
-use decompose::{Circuit, OutOfFuel, Search};
-use gates::Gates;
-use table::Target;
-
-use alchemist_term::Number;
-
-use crate::context::Context;
-use crate::context::End;
-use crate::context::{Allowance, Polish, Work};
-use crate::context::{Step, Strategy};
-use crate::relation::{Oracle, Relation};
-use crate::residual::Residual;
 use alchemist_problem::Valuation;
+use alchemist_term::{Number, Sort};
 use alchemist_verify::{Argument, Witness};
 
-/// The moves that one step may weigh. A step starts from the root again, so it gets more each time.
-const FIRST_FUEL: usize = 10_000;
-/// The moves that are spent on finding the very smallest circuit, and on improving another.
-const PATIENCE: usize = 300_000;
-const LARGEST: u32 = 400;
+use crate::context::{Allowance, Context, End, Polish, Step, Strategy, Work};
+use crate::grammar::START;
+use crate::relation::{Oracle, Relation};
+use crate::residual::Residual;
+use decompose::{Circuit, Decomposer, OutOfWork, Preference};
+use gates::Gates;
+use table::{MOST_INPUTS, Target};
+
+/// The work of the first step. Each starts from the root again, so it also gets an eighth of all before it.
+const FIRST_WORK: Work = Work::millis(1);
+/// The work that is spent on finding the very smallest circuit, and on improving another.
+const PATIENCE: Work = Work::millis(30);
+/// A function that needs a larger circuit does not decompose, and is left to other strategies.
+const LARGEST: usize = 400;
 
 struct Decomposition {
-    search: Search,
+    decomposer: Decomposer,
     target: Target,
     /// That no circuit meets the target. It is tried when the first search has failed.
     witness: Option<Witness>,
-    limit: u32,
-    spent: usize,
-    best: Option<Rc<Circuit>>,
+    limit: usize,
+    spent: Work,
+    best: Option<Circuit>,
     /// The work after which `best` will do.
-    enough: usize,
+    enough: Work,
     memory: Allowance,
     is_refuted: bool,
 }
 
 pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
-    let declined = || End::unsuited("anything but one Boolean function of a few inputs");
-    let [alchemist_problem::Unknown { function, .. }] = cx.spec.unknowns[..] else { return Err(declined()) };
-    let (pool, signature) = (&cx.pool, cx.pool.function(function));
-    if !gates::is_boolean(pool, signature) {
-        return Err(declined());
+    let unsuited = || End::unsuited("anything but one Boolean function of a few inputs");
+    let [unknown] = &cx.spec.unknowns[..] else { return Err(unsuited()) };
+    let function = unknown.function;
+    let params = cx.pool.function(function).params.clone();
+    let mut sorts = params.iter().map(|&param| cx.pool.sort(param)).chain([cx.pool.function(function).sort]);
+    if params.len() > MOST_INPUTS || sorts.any(|sort| sort != Sort::Bool) {
+        return Err(unsuited());
     }
-    let (arity, grammar) = (signature.params.len(), cx.spec.grammar(&mut cx.pool, 0));
-    let gates = Gates::new(&mut cx.pool, function, &grammar).ok_or_else(declined)?;
+    let grammar = cx.spec.grammar(&mut cx.pool, 0);
+    let decomposer = Decomposer::new(Gates::new(&mut cx.pool, &params, &grammar));
     let relation = Relation::new(cx, &Residual::new(cx), function)?;
-    let (mut oracle, mut target, mut instances) = (Oracle::new(cx, relation)?, Target::default(), Vec::new());
-    for row in gates::rows(arity) {
+    let mut oracle = Oracle::new(cx, relation)?;
+    let mut target = Target::default();
+    let mut instances = Vec::new();
+    for row in gates::rows(params.len()) {
         let inputs: Vec<Number> = row.iter().map(|&truth| i64::from(truth).into()).collect();
         if let Some((sample, _)) = oracle.sample(cx, &inputs) {
             target.require(&row, sample.outputs.contains(&Number::ONE));
             instances.extend(oracle.relation.instances(&mut cx.pool, &inputs));
         }
     }
-    let argument = Argument::TruthTables { unknown: 0 };
-    let witness = Some(Witness::Instances(instances, argument));
-    let search = Search::new(gates);
-    let limit = search.least(0, target);
     Ok(Box::new(Decomposition {
-        search,
+        limit: decomposer.least(START, target),
+        decomposer,
         target,
-        witness,
-        limit,
-        spent: 0,
+        witness: Some(Witness::Instances(instances, Argument::TruthTables { unknown: 0 })),
+        spent: Work::ZERO,
         best: None,
-        enough: 0,
+        enough: Work::ZERO,
         memory: cx.memory.another(),
         is_refuted: false,
     }))
@@ -79,41 +75,39 @@ pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
 impl Strategy for Decomposition {
     fn step(&mut self, cx: &mut Context) -> Step {
         let is_stuck = self.limit > LARGEST || self.is_refuted;
-        if let Some(witness) =
-            self.witness.take_if(|_| self.best.is_none() && (is_stuck || self.spent > PATIENCE))
+        let is_late = self.spent > PATIENCE;
+        if self.best.is_none()
+            && (is_stuck || is_late)
+            && let Some(witness) = self.witness.take()
         {
             return Step::Witness(witness);
-        }
-        if !self.memory.grow_to(self.search.memory()) {
+        } else if !self.memory.grow_to(self.decomposer.bytes()) {
             return Step::Ended(End::OutOfMemory);
         } else if is_stuck {
             return Step::exhausted("found no decomposition into the grammar's gates");
         }
         // While it is cheap, rising limits find the smallest circuit. Then any will do, to be improved.
-        let (fuel, is_eager) = (FIRST_FUEL + self.spent / 8, self.spent > PATIENCE);
-        self.search.fuel = fuel;
-        let found = self.search.find(0, self.target, self.limit, is_eager);
-        self.spent += fuel - self.search.fuel;
-        cx.charge(Work::nanos(100) * (fuel - self.search.fuel));
+        let preference = if is_late { Preference::First } else { Preference::Smallest };
+        let (found, work) =
+            self.decomposer.search(self.target, self.limit, preference, FIRST_WORK + self.spent / 8);
+        self.spent += work;
+        cx.charge(work);
         match (found, &self.best) {
             (Ok(Some(circuit)), best) => {
-                self.enough = if best.is_some() {
-                    self.enough
-                } else if is_eager {
-                    self.spent + PATIENCE
-                } else {
-                    0
-                };
-                (self.limit, self.best) = (circuit.size - 1, Some(circuit));
+                if best.is_none() && is_late {
+                    self.enough = self.spent + PATIENCE;
+                }
+                self.limit = circuit.size - 1;
+                self.best = Some(circuit);
             }
-            (Ok(None), Some(_)) => self.enough = 0,
+            (Ok(None), Some(_)) => self.enough = Work::ZERO,
             (Ok(None), None) => self.limit += 1 + self.limit / 16,
-            (Err(OutOfFuel), None) if is_eager => self.limit = LARGEST.min(self.limit + 1 + self.limit / 8),
-            (Err(OutOfFuel), _) => {}
+            (Err(OutOfWork), None) if is_late => self.limit = LARGEST.min(self.limit + 1 + self.limit / 8),
+            (Err(OutOfWork), _) => {}
         }
         match &self.best {
             Some(best) if self.spent >= self.enough => {
-                Step::candidate(vec![self.search.term(&mut cx.pool, 0, best)], Polish::None)
+                Step::candidate(vec![self.decomposer.gates.grammar.term(&mut cx.pool, best)], Polish::None)
             }
             _ => Step::Searching,
         }

@@ -2,11 +2,12 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-pub(crate) const MOST_INPUTS: usize = 8;
+/// Each further input doubles a table and triples the ways to split it.
+pub(super) const MOST_INPUTS: usize = 8;
 
 /// Row r has input i true if bit i of r is set. With fewer inputs, the rows repeat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub(crate) struct Table([u64; 4]);
+pub(super) struct Table([u64; 4]);
 
 macro_rules! bitwise {
     ($($trait:ident $method:ident),*) => {$(
@@ -78,7 +79,7 @@ impl Table {
 
 /// A function that is only given on some rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub(crate) struct Target {
+pub(super) struct Target {
     pub ones: Table,
     pub zeros: Table,
 }

@@ -1,39 +1,45 @@
-//! Bottom-up enumeration by cost, keeping one term for each behaviour on a sample of rows.
+//! Bottom-up enumeration by cost, up to observational equivalence: of the terms that have the same
+//! behaviour on some points, only the first is kept.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::cells::{Cell, Cells, is_specified};
 use super::index::{Index, MOST_TERMS, hash};
-use super::rules::{Rule, Rules};
-use super::tree::{Inputs, Tree};
+use crate::behaviour::{Cell, Cells, CompiledGrammar, Points, is_specified, uninterpreted};
+use crate::context::{Work, price};
+use crate::grammar::{Derivation, IndexedGrammar, Rule, START};
 
 /// The cells in one run of a kernel: enough to hide its overhead, and few enough for the first cache.
 const LANES: usize = 512;
 
-/// The terms of one symbol, cheapest first.
-pub(super) struct Shelf {
-    rows: usize,
+/// The terms of one symbol, cheapest first. A term's *id* is its position here.
+pub(super) struct Terms {
+    points: usize,
     /// The behaviours, end to end.
     cells: Vec<Cell>,
-    nodes: Vec<Node>,
-    /// The positions of the nodes' operands on their own shelves.
-    links: Vec<u32>,
+    packed: Vec<PackedTerm>,
+    /// The ids of all terms' operands, end to end.
+    operands: Vec<u32>,
     /// How many terms cost at most 0, 1, and so on.
     levels: Vec<usize>,
+    /// How many levels it stays behind the start symbol, which has no use for its dearer terms yet.
+    lag: usize,
     pub index: Index,
 }
 
-struct Node {
+struct PackedTerm {
     rule: u32,
     size: u32,
-    links: u32,
+    first_operand: u32,
 }
 
 pub(super) struct Bank {
-    pub inputs: Inputs,
-    pub shelves: Vec<Shelf>,
+    pub points: Points,
+    /// For each symbol.
+    pub terms: Vec<Terms>,
     /// Every term up to this cost, less its symbol's lag, has been seen.
     pub level: usize,
     /// The terms seen since this was last taken.
@@ -44,11 +50,14 @@ pub(super) struct Bank {
     hashes: Vec<u64>,
 }
 
+/// The ids to try in each hole of a rule.
+type Ranges = SmallVec<[Range<usize>; 3]>;
+
 /// One rule on all choices of operands of certain costs.
 struct Job {
     symbol: usize,
     rule: usize,
-    ranges: SmallVec<[Range<usize>; 3]>,
+    ranges: Ranges,
     next: SmallVec<[usize; 3]>,
     /// The hole with the most choices, of which each run takes many.
     inner: usize,
@@ -63,26 +72,25 @@ pub(super) enum Growth {
     Exhausted,
 }
 
-impl Shelf {
+impl Terms {
     pub fn len(&self) -> usize {
-        self.nodes.len()
+        self.packed.len()
     }
 
     #[inline]
     pub fn values(&self, id: usize) -> &[Cell] {
-        &self.cells[id * self.rows..][..self.rows]
+        &self.cells[id * self.points..][..self.points]
     }
 
-    /// The first `count` behaviours, with their positions.
+    /// The first `count` behaviours, with their ids.
     #[inline]
     pub fn first(&self, count: usize) -> impl Iterator<Item = (usize, &[Cell])> + Clone {
-        self.cells.chunks_exact(self.rows).take(count).enumerate()
+        self.cells.chunks_exact(self.points).take(count).enumerate()
     }
 
-    /// The symbols that a term prints.
     #[inline]
     pub fn size(&self, id: usize) -> usize {
-        self.nodes[id].size as usize
+        self.packed[id].size as usize
     }
 
     /// How many terms cost at most `cost`, as far as they are known.
@@ -94,47 +102,58 @@ impl Shelf {
         self.levels.partition_point(|&count| count <= id)
     }
 
-    /// A term's rule, and the position of each operand.
-    pub fn node<'a>(&'a self, rules: &Rules, id: usize) -> (usize, &'a [u32]) {
-        let Node { rule, links, .. } = self.nodes[id];
-        (rule as usize, &self.links[links as usize..][..rules.rules[rule as usize].holes.len()])
+    /// The cost of the last term.
+    pub fn dearest(&self) -> usize {
+        self.levels.partition_point(|&count| count < self.len())
+    }
+
+    /// A term's rule, and the symbol and id of each operand.
+    pub fn unpack(
+        &self,
+        grammar: &IndexedGrammar,
+        id: usize,
+    ) -> (usize, impl Iterator<Item = (usize, usize)>) {
+        let PackedTerm { rule, first_operand, .. } = self.packed[id];
+        let ids = self.operands[first_operand as usize..].iter().map(|&id| id as usize);
+        (rule as usize, grammar.rules[rule as usize].holes.iter().copied().zip(ids))
     }
 }
 
 impl Bank {
-    /// An empty bank on at least one row.
-    pub fn new(rules: &Rules, inputs: Inputs) -> Bank {
-        let shelf = |_| {
-            let (cells, nodes, links) = Default::default();
-            Shelf { rows: inputs.rows, cells, nodes, links, levels: vec![0], index: Index::with_capacity(32) }
+    /// An empty bank on at least one point. The holes of a rule that `is_top_down` do not lag behind its symbol.
+    pub fn new(grammar: &IndexedGrammar, points: Points, is_top_down: fn(&Rule) -> bool) -> Bank {
+        let empty = |lag| {
+            let (cells, packed, operands) = Default::default();
+            let index = Index::with_capacity(0);
+            Terms { points: points.len, cells, packed, operands, levels: vec![0], lag, index }
         };
-        let shelves = rules.symbols.iter().map(shelf).collect();
-        let (jobs, registers, hashes) = Default::default();
-        Bank { inputs, shelves, level: 0, seen: 0, jobs, registers, hashes }
+        let terms = lags(grammar, is_top_down).into_iter().map(empty).collect();
+        Bank { points, terms, level: 0, seen: 0, jobs: Vec::new(), registers: Vec::new(), hashes: Vec::new() }
     }
 
-    pub fn tree(&self, rules: &Rules, symbol: usize, id: usize) -> Tree {
-        let (rule, links) = self.shelves[symbol].node(rules, id);
-        let operands = rules.rules[rule].holes.iter().zip(links);
-        Tree::new(rules, rule, operands.map(|(&symbol, &id)| self.tree(rules, symbol, id as usize)))
+    pub fn derivation(&self, grammar: &IndexedGrammar, symbol: usize, id: usize) -> Derivation {
+        let (rule, operands) = self.terms[symbol].unpack(grammar, id);
+        grammar.derive(rule, operands.map(|(symbol, id)| self.derivation(grammar, symbol, id)))
     }
 
     pub fn bytes(&self) -> usize {
-        let bytes = |shelf: &Shelf| 8 * shelf.cells.len() + 20 * shelf.len() + shelf.index.bytes();
-        self.shelves.iter().map(bytes).sum()
+        let bytes = |Terms { cells, packed, operands, index, .. }: &Terms| {
+            size_of_val(&cells[..]) + size_of_val(&packed[..]) + size_of_val(&operands[..]) + index.bytes()
+        };
+        self.terms.iter().map(bytes).sum::<usize>() + size_of_val(&self.jobs[..])
     }
 
     /// Adds terms until a level is complete or the work on `cells` reaches `until`.
-    pub fn grow(&mut self, rules: &Rules, cells: &mut Cells, until: usize) -> Growth {
+    pub fn grow(&mut self, grammar: &CompiledGrammar, cells: &mut Cells, until: Work) -> Growth {
         if self.jobs.is_empty() {
-            if self.is_closed(rules) {
+            if self.is_closed(grammar) {
                 return Growth::Exhausted;
             }
-            self.plan(rules, cells);
+            self.plan_level(grammar, cells);
         }
         while let Some(mut job) = self.jobs.pop() {
-            while self.run(rules, cells, &mut job) {
-                if self.shelves[job.symbol].len() >= MOST_TERMS {
+            while self.run(grammar, cells, &mut job) {
+                if self.terms[job.symbol].len() >= MOST_TERMS {
                     return Growth::Exhausted;
                 } else if cells.work >= until {
                     self.jobs.push(job);
@@ -143,104 +162,141 @@ impl Bank {
             }
         }
         self.level += 1;
-        for (shelf, symbol) in self.shelves.iter_mut().zip(&rules.symbols) {
-            shelf.levels.extend((self.level > symbol.lag).then_some(shelf.nodes.len()));
+        for terms in self.terms.iter_mut().filter(|terms| self.level > terms.lag) {
+            terms.levels.push(terms.len());
         }
         Growth::Level
     }
 
     /// Whether every rule has met every choice of operands.
-    fn is_closed(&self, rules: &Rules) -> bool {
-        let dearest = |&symbol: &usize| {
-            let shelf = &self.shelves[symbol];
-            shelf.levels.partition_point(|&count| count < shelf.len())
+    fn is_closed(&self, grammar: &IndexedGrammar) -> bool {
+        let dearest = |rule: &Rule| {
+            rule.cost + rule.holes.iter().map(|&hole| self.terms[hole].dearest()).sum::<usize>()
         };
-        let is_done =
-            |rule: &Rule, lag| lag + rule.cost + rule.holes.iter().map(dearest).sum::<usize>() <= self.level;
-        (0..self.shelves.len())
-            .all(|symbol| rules.of(symbol).all(|(_, rule)| is_done(rule, rules.symbols[symbol].lag)))
+        let mut symbols = self.terms.iter().enumerate();
+        symbols.all(|(symbol, terms)| {
+            grammar.rules_of(symbol).all(|(_, rule)| terms.lag + dearest(rule) <= self.level)
+        })
     }
 
-    /// Lists the jobs of the next level.
-    fn plan(&mut self, rules: &Rules, cells: &mut Cells) {
-        for symbol in 0..rules.symbols.len() {
-            for (position, rule) in rules.of(symbol) {
-                let Some(budget) = (self.level + 1).checked_sub(rule.cost + rules.symbols[symbol].lag) else {
+    fn plan_level(&mut self, grammar: &IndexedGrammar, cells: &mut Cells) {
+        for symbol in 0..self.terms.len() {
+            for (position, rule) in grammar.rules_of(symbol) {
+                let Some(budget) = (self.level + 1).checked_sub(rule.cost + self.terms[symbol].lag) else {
                     continue;
                 };
-                let mut partial = vec![(budget, SmallVec::<[Range<usize>; 3]>::new())];
-                while let Some((left, ranges)) = partial.pop() {
-                    let Some(&hole) = rule.holes.get(ranges.len()) else {
-                        if left == 0 && !(rule.is_symmetric() && ranges[0].start > ranges[1].start) {
-                            let inner = (0..ranges.len()).max_by_key(|&hole| ranges[hole].len()).unwrap_or(0);
-                            let next = ranges.iter().map(|range| range.start).collect();
-                            self.jobs.push(Job { symbol, rule: position, ranges, next, inner });
-                        }
-                        continue;
-                    };
-                    let least = if ranges.len() + 1 == rule.holes.len() { left.max(1) } else { 1 };
-                    for cost in (least..=left.saturating_sub(rule.holes.len() - ranges.len() - 1)).rev() {
-                        let range = self.shelves[hole].within(cost - 1)..self.shelves[hole].within(cost);
-                        if !range.is_empty() {
-                            partial.push((left - cost, ranges.iter().cloned().chain([range]).collect()));
-                        }
-                    }
-                    cells.work += 30 + left;
-                }
+                let mut splits = Vec::new();
+                self.split_cost(cells, &rule.holes, budget, Ranges::new(), &mut splits);
+                splits.retain(|ranges| !rule.is_symmetric() || ranges[0].start <= ranges[1].start);
+                self.jobs.extend(splits.into_iter().map(|ranges| Job::new(symbol, position, ranges)));
             }
         }
         // Of two terms that cost the same, the shorter is kept.
         self.jobs
-            .sort_by_key(|job| rules.rules[job.rule].size as isize - rules.rules[job.rule].cost as isize);
+            .sort_by_key(|job| grammar.rules[job.rule].size as isize - grammar.rules[job.rule].cost as isize);
         self.jobs.reverse();
     }
 
-    /// Evaluates the job's next batch of terms, and keeps those that are new. Says whether more are left.
-    fn run(&mut self, rules: &Rules, cells: &mut Cells, job: &mut Job) -> bool {
-        let (rule, rows, inner) = (&rules.rules[job.rule], self.inputs.rows, job.inner);
-        let count =
-            job.ranges.get(inner).map_or(1, |range| (range.end - job.next[inner]).min(LANES.div_ceil(rows)));
-        let load = |input: usize, out: &mut [Cell]| {
-            let source = match rule.holes.get(input) {
-                Some(&symbol) if input == inner => {
-                    return out
-                        .copy_from_slice(&self.shelves[symbol].cells[job.next[inner] * rows..][..out.len()]);
-                }
-                Some(&symbol) => self.shelves[symbol].values(job.next[input]),
-                None => &self.inputs.columns[input - rule.holes.len()],
-            };
-            tile(out, source);
+    /// Adds to `splits` each way to extend `ranges` with operands for `holes` that cost `budget` in all.
+    fn split_cost(
+        &self,
+        cells: &mut Cells,
+        holes: &[usize],
+        budget: usize,
+        ranges: Ranges,
+        splits: &mut Vec<Ranges>,
+    ) {
+        let Some((&hole, rest)) = holes.split_first() else {
+            return splits.extend((budget == 0).then_some(ranges));
         };
-        let results = rule.kernel.run(cells, &mut self.registers, count * rows, load);
+        cells.work += price::ALLOCATION + price::CELL * budget;
+        let least = if rest.is_empty() { budget.max(1) } else { 1 };
+        for cost in least..=budget.saturating_sub(rest.len()) {
+            let range = self.terms[hole].within(cost - 1)..self.terms[hole].within(cost);
+            if !range.is_empty() {
+                self.split_cost(
+                    cells,
+                    rest,
+                    budget - cost,
+                    ranges.iter().cloned().chain([range]).collect(),
+                    splits,
+                );
+            }
+        }
+    }
+
+    /// Evaluates the job's next batch of terms, and keeps those that are new. Says whether more are left.
+    fn run(&mut self, grammar: &CompiledGrammar, cells: &mut Cells, job: &mut Job) -> bool {
+        let rule = &grammar.rules[job.rule];
+        let points = self.points.len;
+        let left = job.ranges.get(job.inner).map_or(1, |range| range.end - job.next[job.inner]);
+        let count = left.min(LANES.div_ceil(points));
+        let load = |input: usize, out: &mut [Cell]| match rule.holes.get(input) {
+            Some(&symbol) if input == job.inner => {
+                out.copy_from_slice(&self.terms[symbol].cells[job.next[input] * points..][..out.len()]);
+            }
+            Some(&symbol) => tile(out, self.terms[symbol].values(job.next[input])),
+            None => tile(out, &self.points.columns[input - rule.holes.len()]),
+        };
+        let results = grammar.kernels[job.rule].run(
+            cells,
+            &mut self.registers,
+            count * points,
+            load,
+            &mut uninterpreted,
+        );
         self.hashes.clear();
-        self.hashes.extend(results.chunks_exact(rows).map(|values| hash(values.iter().copied())));
-        self.shelves[job.symbol].index.warm(&self.hashes);
-        let (sort, before) = (rules.symbols[job.symbol].sort, self.shelves[job.symbol].len());
-        for (offset, (values, &hash)) in results.chunks_exact(rows).zip(&self.hashes).enumerate() {
-            let shelf = &mut self.shelves[job.symbol];
-            let is_useful =
-                || !rules.callees.is_empty() || values.iter().any(|&cell| is_specified(cell, sort));
-            if !is_useful() || !shelf.index.insert(hash, shelf.nodes.len()) {
+        self.hashes.extend(results.chunks_exact(points).map(|values| hash(values.iter().copied())));
+        self.terms[job.symbol].index.warm(&self.hashes);
+        let sort = grammar.symbols[job.symbol].sort;
+        let before = self.terms[job.symbol].len();
+        for (offset, (values, &hash)) in results.chunks_exact(points).zip(&self.hashes).enumerate() {
+            let terms = &mut self.terms[job.symbol];
+            let is_useful = grammar.has_calls || values.iter().any(|&cell| is_specified(cell, sort));
+            if !is_useful || !terms.index.insert(hash, terms.packed.len()) {
                 continue;
             }
-            let operands =
-                job.next.iter().enumerate().map(|(hole, &id)| id + if hole == inner { offset } else { 0 });
-            let links = shelf.links.len() as u32;
-            shelf.cells.extend_from_slice(values);
-            shelf.links.extend(operands.clone().map(|id| id as u32));
-            let sizes = operands.zip(&rule.holes).map(|(id, &symbol)| self.shelves[symbol].size(id));
+            let ids = job
+                .next
+                .iter()
+                .enumerate()
+                .map(|(hole, &id)| if hole == job.inner { id + offset } else { id });
+            let first_operand = terms.operands.len() as u32;
+            terms.cells.extend_from_slice(values);
+            terms.operands.extend(ids.clone().map(|id| id as u32));
+            let sizes = ids.zip(&rule.holes).map(|(id, &symbol)| self.terms[symbol].size(id));
             let size = (rule.size + sizes.sum::<usize>()) as u32;
-            self.shelves[job.symbol].nodes.push(Node { rule: job.rule as u32, size, links });
+            self.terms[job.symbol].packed.push(PackedTerm { rule: job.rule as u32, size, first_operand });
         }
         self.seen += count;
-        cells.work += 40 + count * (8 + rows) + (self.shelves[job.symbol].len() - before) * (40 + 6 * rows);
+        let kept = self.terms[job.symbol].len() - before;
+        cells.work += (price::PROBE + price::CELL * points) * count + price::ALLOCATION * (1 + kept);
+        cells.work += price::FRESH_CELL * points * kept;
         job.advance(count, rule.is_symmetric())
     }
 }
 
+/// For each symbol, the least that a term of the start symbol adds around one of its terms, beyond one operator.
+fn lags(grammar: &IndexedGrammar, is_top_down: fn(&Rule) -> bool) -> Vec<usize> {
+    let mut lags = vec![None; grammar.symbols.len()];
+    let mut waiting = BinaryHeap::from([Reverse((0, START))]);
+    while let Some(Reverse((lag, symbol))) = waiting.pop() {
+        if lags[symbol].is_none() {
+            lags[symbol] = Some(lag);
+            for (_, rule) in grammar.rules_of(symbol) {
+                let other_holes = rule.holes.len().saturating_sub(1);
+                let more = if is_top_down(rule) { 0 } else { rule.cost - 1 + other_holes };
+                waiting.extend(rule.holes.iter().map(|&hole| Reverse((lag + more, hole))));
+            }
+        }
+    }
+    // The test of a conditional is reached by no rule.
+    lags.into_iter().map(|lag| lag.unwrap_or(0)).collect()
+}
+
 /// Fills `out` with copies of `source`.
 #[inline]
-pub(super) fn tile(out: &mut [Cell], source: &[Cell]) {
+fn tile(out: &mut [Cell], source: &[Cell]) {
     out[..source.len()].copy_from_slice(source);
     let mut filled = source.len();
     while filled < out.len() {
@@ -251,6 +307,11 @@ pub(super) fn tile(out: &mut [Cell], source: &[Cell]) {
 }
 
 impl Job {
+    fn new(symbol: usize, rule: usize, ranges: Ranges) -> Job {
+        let inner = (0..ranges.len()).max_by_key(|&hole| ranges[hole].len()).unwrap_or(0);
+        Job { symbol, rule, next: ranges.iter().map(|range| range.start).collect(), ranges, inner }
+    }
+
     /// Moves past `count` choices, and says whether any is left.
     fn advance(&mut self, count: usize, is_symmetric: bool) -> bool {
         let inner = self.inner;

@@ -1,13 +1,18 @@
 //! Finds a term from the hash of its behaviour.
 
-use super::cells::Cell;
+use crate::behaviour::Cell;
 
 /// A slot holds the high bits of a hash above a term's position plus one, or is 0.
 const ID_BITS: u32 = 26;
 const ID_MASK: u64 = (1 << ID_BITS) - 1;
+/// It leaves room for the batch of terms that passes it.
 pub(super) const MOST_TERMS: usize = ID_MASK as usize - (1 << 16);
+/// A table of no more slots stays in the processor's cache by itself.
+const CACHED_SLOTS: usize = 1 << 15;
+/// Moving the entries misses the cache each time, so a table grows seldom and by much.
+const GROWTH: usize = 4;
 
-/// The hash of some cells, in order.
+/// The hash of some cells, in order. Its constants are arbitrary.
 #[inline]
 pub(super) fn hash(mut cells: impl Iterator<Item = Cell>) -> u64 {
     let fold = |a: u64, b: u64| {
@@ -15,7 +20,8 @@ pub(super) fn hash(mut cells: impl Iterator<Item = Cell>) -> u64 {
         product as u64 ^ (product >> 64) as u64
     };
     // The products do not wait for each other.
-    let (mut sum, mut key) = (0u64, 0x243F_6A88_85A3_08D3u64);
+    let mut sum = 0u64;
+    let mut key = 0x243F_6A88_85A3_08D3u64;
     while let Some(cell) = cells.next() {
         sum = sum.wrapping_add(fold(cell ^ 0xA409_3822_299F_31D0, key ^ cells.next().unwrap_or(0)));
         key = key.wrapping_add(0x9E37_79B9_7F4A_7C16);
@@ -33,12 +39,17 @@ pub(super) struct Index {
 
 impl Index {
     pub fn with_capacity(terms: usize) -> Index {
-        Index { slots: vec![0; (2 * terms).next_power_of_two().max(16)], len: 0 }
+        Index { slots: vec![0; (2 * terms.max(1)).next_power_of_two()], len: 0 }
+    }
+
+    /// The most that an index of so many terms can take, just after it has grown from half full.
+    pub fn bytes_for(terms: usize) -> usize {
+        2 * GROWTH * terms * size_of::<u64>()
     }
 
     #[inline]
     fn home(&self, hash: u64) -> usize {
-        (hash >> (64 - self.slots.len().trailing_zeros())) as usize
+        (hash >> (u64::BITS - self.slots.len().trailing_zeros())) as usize
     }
 
     /// The slot that holds `hash`, or the empty one where it belongs.
@@ -54,7 +65,7 @@ impl Index {
     /// Reads the slots of many hashes at once, so that their cache misses overlap.
     #[inline]
     pub fn warm(&self, hashes: &[u64]) {
-        if self.slots.len() > 1 << 15 {
+        if self.slots.len() > CACHED_SLOTS {
             std::hint::black_box(hashes.iter().fold(0, |seen, &hash| seen ^ self.slots[self.home(hash)]));
         }
     }
@@ -81,7 +92,7 @@ impl Index {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![0; 4 * self.slots.len()];
+        let larger = vec![0; GROWTH * self.slots.len()];
         for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|&slot| slot != 0) {
             let at = self.slot(slot);
             self.slots[at] = slot;
@@ -89,6 +100,6 @@ impl Index {
     }
 
     pub fn bytes(&self) -> usize {
-        8 * self.slots.len()
+        size_of_val(&self.slots[..])
     }
 }

@@ -1,16 +1,16 @@
 //! The symbolic strategy: the grammar to a growing depth, with its constants, as one sketch.
 
-use alchemist_problem::{Grammar, Valuation};
+use alchemist_problem::Valuation;
 use alchemist_term::Op;
 use alchemist_verify::{Argument, Instance, Witness};
 use itertools::Itertools;
 
 use super::{Family, Filling, Sketch};
 use crate::context::{Context, End, Polish, Step, Strategy, price};
-use crate::grammar::{self, Unfolding};
+use crate::grammar::{IndexedGrammar, START, Unfolding};
 
 struct Depths {
-    grammars: Vec<Grammar>,
+    grammars: Vec<IndexedGrammar>,
     /// The least depth at which each grammar derives something.
     first: usize,
     /// The depth at which each derives all that it can, if they are finite.
@@ -21,10 +21,11 @@ pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
     let mut depths = Depths { grammars: Vec::new(), first: 0, full: Some(0) };
     for position in 0..cx.spec.unknowns.len() {
         let grammar = cx.spec.grammar(&mut cx.pool, position);
-        let (least, most) = grammar::depths(&cx.pool, &grammar)
-            .ok_or_else(|| End::unsuited("a grammar that derives no term"))?;
+        let grammar = IndexedGrammar::new(&mut cx.pool, &grammar);
+        let least =
+            grammar.least_heights()[START].ok_or_else(|| End::unsuited("a grammar that derives no term"))?;
         depths.first = depths.first.max(least);
-        depths.full = depths.full.zip(most).map(|(full, most)| full.max(most));
+        depths.full = depths.full.zip(grammar.greatest_height()).map(|(full, most)| full.max(most));
         depths.grammars.push(grammar);
     }
     Ok(super::start(cx, depths, cx.spec.formula))

@@ -1,117 +1,113 @@
-//! Deduction through a rule that means `ite` but is not the tree learner's conditional: one whose
-//! branches are other symbols, or that gives back what it tests.
+//! The witness function for a rule that means `ite` but is not the decision trees' conditional: one
+//! whose branches are other symbols, or that gives back what it tests.
 
-use alchemist_term::{Op, Pool, Term};
 use itertools::Itertools;
 
-use super::super::cells::{Cell, Cells};
-use super::super::kernel::Kernel;
-use super::super::tree::Tree;
-use super::{Bounds, Deducer, Goal, LEAST_REACH};
+use super::Deducer;
+use super::bits::OVERHEAD;
+use super::goal::{Bounds, Goal, by_worth};
+use crate::behaviour::{Cell, uninterpreted};
+use crate::context::price;
+use crate::grammar::Derivation;
 
-pub(in super::super) struct Choice {
-    /// Its inputs are those of the rule.
-    test: Kernel,
-    /// The holes that the test reads.
-    tested: Vec<usize>,
-    /// Where the test fails and where it holds, the hole that is the result, if nothing else reads it.
-    free: [Option<usize>; 2],
-}
-
-impl Choice {
-    pub fn new(
-        pool: &Pool,
-        cells: &mut Cells,
-        holes: &[Term],
-        params: &[Term],
-        meaning: Term,
-    ) -> Option<Choice> {
-        let (Op::Ite, &[test, then, otherwise]) = (pool.op(meaning), pool.args(meaning)) else { return None };
-        let free = [(otherwise, then), (then, otherwise)].map(|(branch, other)| {
-            holes
-                .iter()
-                .position(|&hole| hole == branch)
-                .filter(|_| !pool.subterms(&[test, other]).contains(&branch))
-        });
-        let read = pool.subterms(&[test]);
-        let tested = holes.iter().positions(|hole| read.contains(hole)).collect_vec();
-        let test = Kernel::new(pool, cells, &[holes, params].concat(), test)?;
-        (free != [None; 2] && !tested.is_empty()).then_some(Choice { test, tested, free })
-    }
-
-    /// The holes of the branches, `then` first, if both are free.
-    pub fn branches(&self) -> Option<[usize; 2]> {
-        Some([self.free[1]?, self.free[0]?])
-    }
+/// A term for the varied hole, and the goals that it leaves to the free holes.
+struct Split {
+    id: usize,
+    subgoals: Vec<(usize, Goal)>,
+    /// The points that need no further search.
+    settled: usize,
 }
 
 impl Deducer<'_> {
-    /// Tries terms for the tested hole with the most terms. Those that settle most rows go first,
-    /// and the free branches are deduced for their own rows.
+    /// Varies the tested hole that has the most terms; the others keep their first. Terms that settle
+    /// most points go first, and the free branches are deduced for their own points.
     pub(super) fn through_choice(
         &mut self,
-        symbol: usize,
         position: usize,
         goal: &Goal,
         mut bounds: Bounds,
-    ) -> Option<Tree> {
-        let (rule, shelves) = (&self.rules.rules[position], &self.bank.shelves);
-        let choice = rule.choice.as_ref()?;
-        if choice.branches().is_some_and(|holes| holes.iter().all(|&hole| rule.holes[hole] == symbol))
-            || rule.holes.iter().any(|&hole| shelves[hole].len() == 0)
+    ) -> Option<Derivation> {
+        let rule = &self.grammar.rules[position];
+        if rule.branches(self.symbol).is_some()
+            || rule.holes.iter().any(|&hole| self.bank.terms[hole].len() == 0)
         {
             return None;
         }
-        let varied = *choice.tested.iter().max_by_key(|&&hole| shelves[rule.holes[hole]].len())?;
-        let (shelf, rows) = (&shelves[rule.holes[varied]], goal.values.len());
-        let (mut registers, mut options) = (Vec::new(), Vec::new());
-        for id in 0..shelf.within(bounds.limit.saturating_sub(rule.size + 2)).min(bounds.reach / 2) {
+        let varied =
+            *rule.choice.as_ref()?.tested.iter().max_by_key(|&&hole| self.operands(rule, hole).len())?;
+        let terms = self.operands(rule, varied);
+        let mut registers = Vec::new();
+        let mut splits = Vec::new();
+        for id in 0..terms.within(bounds.limit.saturating_sub(rule.size + 2)).min(bounds.reach / 2) {
             let load = |input: usize, out: &mut [Cell]| {
                 out.copy_from_slice(match rule.holes.get(input) {
-                    Some(&hole) => shelves[hole].values(if input == varied { id } else { 0 }),
-                    None => &self.bank.inputs.columns[input - rule.holes.len()],
+                    Some(&hole) => self.bank.terms[hole].values(if input == varied { id } else { 0 }),
+                    None => &self.bank.points.columns[input - rule.holes.len()],
                 })
             };
-            let truths = choice.test.run(self.cells, &mut registers, rows, load).to_vec();
-            let results = rule.kernel.run(self.cells, &mut registers, rows, load);
-            let is_open = |row: usize| choice.free.get(truths[row] as usize).is_some_and(Option::is_some);
-            self.cells.work += 40;
-            if goal.rows().all(|(row, value)| is_open(row) || results[row] & goal.care[row] == value) {
-                let sides = [0, 1].map(|truth| {
-                    goal.map(|row, value, care| (value, if truths[row] == truth { care } else { 0 }))
-                });
-                let mut is_settled = |side: &usize| {
-                    choice.free[*side]
-                        .is_none_or(|hole| self.look_up(rule.holes[hole], &sides[*side], 0).is_some())
-                };
-                let gain =
-                    (0..2).filter(&mut is_settled).map(|side| sides[side].rows().count()).sum::<usize>();
-                let is_progress = (0..2).all(|side| {
-                    sides[side] != *goal || choice.free[side].is_none_or(|hole| rule.holes[hole] != symbol)
-                });
-                options.extend(
-                    is_progress.then(|| (usize::MAX - ((gain + 1) << 16) / (shelf.size(id) + 6), id, sides)),
-                );
-                self.cells.work += 200;
+            let kernel = &self.grammar.kernels[position];
+            kernel.run(self.cells, &mut registers, goal.values.len(), load, &mut uninterpreted);
+            splits.extend(self.split(
+                position,
+                id,
+                goal,
+                kernel.tests_and_results(&registers, goal.values.len()),
+            ));
+            // Only the best are used, and all of them could outgrow the bank.
+            if splits.len() > bounds.subgoals().isqrt() * 2 {
+                splits
+                    .sort_by_key(|split: &Split| by_worth(split.settled + 1, terms.size(split.id), OVERHEAD));
+                splits.truncate(bounds.subgoals().isqrt());
             }
         }
+        splits.sort_by_key(|split| by_worth(split.settled + 1, terms.size(split.id), OVERHEAD));
         let mut best = None;
-        let options = options
-            .into_iter()
-            .k_smallest_by_key((bounds.reach / LEAST_REACH).isqrt(), |option| (option.0, option.1));
-        for (rank, (_, id, sides)) in options.enumerate() {
-            let operand =
-                |(hole, &symbol): (usize, &usize)| self.tree(symbol, if hole == varied { id } else { 0 });
-            let mut operands = rule.holes.iter().enumerate().map(operand).collect_vec();
-            let mut free = choice.free.iter().zip(&sides).filter_map(|(hole, side)| Some(((*hole)?, side)));
-            let is_solved = free.all(|(hole, side)| {
-                let spent = rule.size + operands.iter().map(|operand| operand.size).sum::<usize>()
-                    - operands[hole].size;
-                let found = self.solve(rule.holes[hole], side, bounds.after(spent, 2 * (rank + 1)));
-                found.map(|tree| operands[hole] = tree).is_some()
-            });
-            bounds.improve(&mut best, is_solved.then(|| Tree::new(self.rules, position, operands)));
+        for (rank, split) in splits.iter().take(bounds.subgoals().isqrt()).enumerate() {
+            bounds.improve(
+                &mut best,
+                self.fill(position, varied, split, bounds.after(rule.size, 2 * (rank + 1))),
+            );
         }
         best
+    }
+
+    /// What is left to do, if the rule's `results` are right wherever its `tests` lead to no free hole.
+    fn split(
+        &mut self,
+        position: usize,
+        id: usize,
+        goal: &Goal,
+        [tests, results]: [&[Cell]; 2],
+    ) -> Option<Split> {
+        let rule = &self.grammar.rules[position];
+        let free = rule.choice.as_ref()?.free;
+        let is_open = |point: usize| free.get(tests[point] as usize).is_some_and(Option::is_some);
+        self.cells.work += price::OPERAND;
+        if !goal.wanted().all(|(point, value)| is_open(point) || results[point] & goal.care[point] == value) {
+            return None;
+        }
+        self.cells.work += price::GOAL;
+        let mut split = Split { id, subgoals: Vec::new(), settled: 0 };
+        for (truth, hole) in (0..).zip(free) {
+            let side = goal.map(|point, value, care| (value, if tests[point] == truth { care } else { 0 }));
+            if hole.is_some_and(|hole| rule.holes[hole] == self.symbol && side == *goal) {
+                return None;
+            } else if hole.is_none_or(|hole| self.look_up(rule.holes[hole], &side, 0).is_some()) {
+                split.settled += side.wanted().count();
+            }
+            split.subgoals.extend(hole.map(|hole| (hole, side)));
+        }
+        Some(split)
+    }
+
+    fn fill(&mut self, position: usize, varied: usize, split: &Split, bounds: Bounds) -> Option<Derivation> {
+        let holes = &self.grammar.rules[position].holes;
+        let operand = |(hole, &symbol)| self.derivation(symbol, if hole == varied { split.id } else { 0 });
+        let mut operands = holes.iter().enumerate().map(operand).collect_vec();
+        for (hole, side) in &split.subgoals {
+            let others = operands.iter().map(|operand| operand.size).sum::<usize>() - operands[*hole].size;
+            operands[*hole] = self.solve(holes[*hole], side, bounds.after(others, 1))?;
+        }
+        Some(self.grammar.derive(position, operands))
     }
 }

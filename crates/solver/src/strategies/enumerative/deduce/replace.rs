@@ -4,53 +4,54 @@
 use alchemist_term::{Op, StrOp};
 use itertools::Itertools;
 
-use super::super::cells::{Cell, are_plain};
-use super::super::tree::Tree;
-use super::{Bounds, Deducer, Goal};
+use super::Deducer;
+use super::goal::{Bounds, Goal};
+use crate::behaviour::{Cell, are_plain};
+use crate::context::price;
+use crate::grammar::Derivation;
+
+/// Letters are counted in so many classes, which tells all of ASCII apart.
+const LETTERS: usize = 128;
 
 impl Deducer<'_> {
-    pub(super) fn by_replacing(&mut self, symbol: usize, goal: &Goal, bounds: Bounds) -> Option<Tree> {
-        let position = self
-            .rules
-            .closed_under(symbol, Op::Str(StrOp::Replace), 3)
-            .filter(|_| are_plain(&goal.values))?;
-        let (rule, shelf) = (&self.rules.rules[position], &self.bank.shelves[symbol]);
-        let leaves = shelf.first(shelf.within(1)).filter(|(_, values)| are_plain(values)).collect_vec();
+    pub(super) fn by_replacing(&mut self, symbol: usize, goal: &Goal, bounds: Bounds) -> Option<Derivation> {
+        let position = self.grammar.closed_under(symbol, Op::Str(StrOp::Replace), 3)?;
+        let leaves = self.leaves(symbol).collect_vec();
         let &(id, input) = leaves.iter().min_by_key(|(_, values)| self.distance(goal, values))?;
-        let (mut tree, mut values, mut registers) = (self.tree(symbol, id), input.to_vec(), Vec::new());
-        while !goal.is_met(&values) {
-            if tree.size >= bounds.limit || self.is_spent() {
-                return None;
-            }
-            let (mut least, mut step) = (self.distance(goal, &values), None);
+        let mut chain = self.derivation(symbol, id);
+        let mut values = input.to_vec();
+        while !goal.is_met(&values) && chain.size < bounds.limit && !self.is_spent() {
+            let mut least = self.distance(goal, &values);
+            let mut step = None;
             for (&(old, pattern), &(new, replacement)) in leaves.iter().cartesian_product(&leaves) {
-                let load = |hole: usize, out: &mut [Cell]| {
-                    out.copy_from_slice([&values, pattern, replacement][hole])
-                };
-                let next = rule.kernel.run(self.cells, &mut registers, values.len(), load);
-                if next != values
-                    && let distance = self.distance(goal, next)
-                    && distance < least
-                {
-                    (least, step) = (distance, Some(([old, new], next.to_vec())));
+                let operands = [&values, pattern, replacement];
+                let next = self.grammar.apply(self.cells, position, &self.bank.points, |hole| operands[hole]);
+                if next != values && self.distance(goal, &next) < least {
+                    least = self.distance(goal, &next);
+                    step = Some((old, new, next));
                 }
             }
-            let (operands, next) = step?;
-            let operands = operands.map(|id| self.tree(symbol, id));
-            (tree, values) = (Tree::new(self.rules, position, [tree].into_iter().chain(operands)), next);
+            let (old, new, next) = step?;
+            chain = self
+                .grammar
+                .derive(position, [chain, self.derivation(symbol, old), self.derivation(symbol, new)]);
+            values = next;
         }
-        (tree.size < bounds.limit).then_some(tree)
+        goal.is_met(&values).then_some(chain)
     }
 
     /// Roughly how many letters have to be added or removed, wherever they stand.
     fn distance(&mut self, goal: &Goal, values: &[Cell]) -> u32 {
-        self.cells.work += 60 * values.len();
-        let row = |(row, wanted): (usize, Cell)| {
-            let mut counts = [0i32; 128];
-            self.cells.text(wanted).iter().for_each(|&code| counts[code as usize % 128] += 1);
-            self.cells.text(values[row]).iter().for_each(|&code| counts[code as usize % 128] -= 1);
+        self.cells.work += price::TEXT * 2 * values.len();
+        if !are_plain(&goal.values) || !are_plain(values) {
+            return u32::MAX;
+        }
+        let at = |(point, wanted): (usize, Cell)| {
+            let mut counts = [0i32; LETTERS];
+            self.cells.text(wanted).iter().for_each(|&code| counts[code as usize % LETTERS] += 1);
+            self.cells.text(values[point]).iter().for_each(|&code| counts[code as usize % LETTERS] -= 1);
             counts.iter().map(|count| count.unsigned_abs()).sum::<u32>()
         };
-        goal.rows().map(row).sum()
+        goal.wanted().map(at).sum()
     }
 }

@@ -5,15 +5,24 @@ use alchemist_term::{BvOp, BvRelation, Fun, Op, Pool, Sort, StrOp, Term, Value, 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::cells::{Cell, Cells, are_plain, unspecified, word_width};
+use super::cells::{Cell, Cells, EMPTY_TEXT, Point, are_plain, unspecified, word_width};
+use crate::context::price;
 
-pub(super) type Lane = SmallVec<[Cell; 8]>;
+/// The lanes that one vector instruction serves.
+const VECTOR: usize = 4;
+/// A longer string is not built, and counts as unspecified: a few doublings would fill any memory.
+const LONGEST_TEXT: usize = 1 << 16;
 
-/// Gives the value of a call of an unknown on some arguments, and of some sort.
+/// Gives the value, of some sort, of a call on a point.
 pub(super) type Callee<'a> = &'a mut dyn FnMut(&mut Cells, Fun, &[Cell], Sort) -> Cell;
 
+/// The callee for functions of which nothing is known.
+pub(crate) fn uninterpreted(_: &mut Cells, function: Fun, point: &[Cell], sort: Sort) -> Cell {
+    unspecified((function, point), sort)
+}
+
 /// A term without macros. Each step fills one register, and the last is the result.
-pub(super) struct Kernel {
+pub(crate) struct Kernel {
     steps: Vec<Step>,
 }
 
@@ -33,17 +42,19 @@ struct Operation {
 impl Kernel {
     /// `root` as a function of `inputs`, unless it has another variable.
     pub fn new(pool: &Pool, cells: &mut Cells, inputs: &[Term], root: Term) -> Option<Kernel> {
-        let (mut steps, mut registers) = (Vec::new(), FxHashMap::default());
+        let mut steps = Vec::new();
+        let mut registers = FxHashMap::default();
         for term in pool.walk(&[root], |term| !inputs.contains(&term)) {
-            let (op, sort) = (pool.op(term), pool.sort(term));
-            let step = match (inputs.iter().position(|&input| input == term), pool.value(term)) {
-                (Some(input), _) => Step::Input(input),
-                (_, Some(value)) => Step::Constant(cells.encode(value, sort)),
-                _ if pool.is_variable(term) => return None,
-                _ => {
-                    let operands = pool.args(term).iter().map(|arg| (registers[arg], pool.sort(*arg)));
-                    Step::Apply(Operation { op, sort, operands: operands.collect() })
-                }
+            let sort = pool.sort(term);
+            let step = if let Some(input) = inputs.iter().position(|&input| input == term) {
+                Step::Input(input)
+            } else if let Some(value) = pool.value(term) {
+                Step::Constant(cells.encode(value, sort))
+            } else if pool.is_variable(term) {
+                return None;
+            } else {
+                let operands = pool.args(term).iter().map(|arg| (registers[arg], pool.sort(*arg))).collect();
+                Step::Apply(Operation { op: pool.op(term), sort, operands })
             };
             registers.insert(term, steps.len());
             steps.push(step);
@@ -51,32 +62,38 @@ impl Kernel {
         Some(Kernel { steps })
     }
 
-    /// The result on `lanes` lanes, for which `load` fills in each input. An unknown is a function
-    /// of which nothing is known.
-    #[inline]
-    pub fn run<'a>(
+    /// The result on `lanes` lanes, given a column for each input. Calls are uninterpreted.
+    pub fn on_columns<'a>(
         &self,
         cells: &mut Cells,
-        registers: &'a mut Vec<Cell>,
         lanes: usize,
-        load: impl FnMut(usize, &mut [Cell]),
-    ) -> &'a [Cell] {
-        self.run_with(cells, registers, lanes, load, &mut |_, function, args, sort| {
-            unspecified((function, args), sort)
-        })
+        column: impl Fn(usize) -> &'a [Cell],
+    ) -> Vec<Cell> {
+        let mut registers = cells.spare.pop().unwrap_or_default();
+        let load = |input, out: &mut [Cell]| out.copy_from_slice(column(input));
+        let results = self.run(cells, &mut registers, lanes, load, &mut uninterpreted).to_vec();
+        cells.spare.push(registers);
+        cells.work += price::ALLOCATION;
+        results
     }
 
     /// The result on one lane.
     pub fn once(&self, cells: &mut Cells, input: impl Fn(usize) -> Cell, callee: Callee) -> Cell {
         let mut registers = cells.spare.pop().unwrap_or_default();
-        let result =
-            self.run_with(cells, &mut registers, 1, |position, out| out[0] = input(position), callee)[0];
+        let result = self.run(cells, &mut registers, 1, |position, out| out[0] = input(position), callee)[0];
         cells.spare.push(registers);
         result
     }
 
+    /// After a run of a term that is an `ite`, the values of its test and its results.
+    pub fn tests_and_results<'a>(&self, registers: &'a [Cell], lanes: usize) -> [&'a [Cell]; 2] {
+        let Some(Step::Apply(ite)) = self.steps.last() else { unreachable!("an ite is an operation") };
+        [ite.operands[0].0, self.steps.len() - 1].map(|register| &registers[register * lanes..][..lanes])
+    }
+
+    /// The result on `lanes` lanes, for which `load` fills in each input.
     #[inline]
-    fn run_with<'a>(
+    pub fn run<'a>(
         &self,
         cells: &mut Cells,
         registers: &'a mut Vec<Cell>,
@@ -87,7 +104,7 @@ impl Kernel {
         if registers.len() < self.steps.len() * lanes {
             registers.resize(self.steps.len() * lanes, 0);
         }
-        cells.work += self.steps.len() * (6 + lanes / 4);
+        cells.work += (price::LOOP + price::CELL * (lanes / VECTOR)) * self.steps.len();
         for (register, step) in self.steps.iter().enumerate() {
             let (done, rest) = registers.split_at_mut(register * lanes);
             let out = &mut rest[..lanes];
@@ -181,10 +198,9 @@ impl Operation {
                 out.copy_from_slice(arg(0));
                 for next in (1..count).map(arg) {
                     let pairs = out.iter_mut().zip(next);
-                    if self.op == Op::And {
-                        pairs.for_each(|(a, b)| *a &= b)
-                    } else {
-                        pairs.for_each(|(a, b)| *a |= b)
+                    match self.op {
+                        Op::And => pairs.for_each(|(a, b)| *a &= b),
+                        _ => pairs.for_each(|(a, b)| *a |= b),
                     }
                 }
             }
@@ -210,9 +226,9 @@ impl Operation {
     /// Runs any operator, one lane at a time.
     fn on_values(&self, cells: &mut Cells, done: &[Cell], out: &mut [Cell], callee: Callee) {
         let lanes = out.len();
-        cells.work += 50 * lanes;
+        cells.work += price::ALLOCATION * lanes;
         for (lane, out) in out.iter_mut().enumerate() {
-            let args: Lane = self.operands.iter().map(|operand| done[operand.0 * lanes + lane]).collect();
+            let args: Point = self.operands.iter().map(|operand| done[operand.0 * lanes + lane]).collect();
             if let Op::Call(function) = self.op {
                 *out = callee(cells, function, &args, self.sort);
                 continue;
@@ -233,17 +249,17 @@ fn on_text(op: StrOp, cells: &mut Cells, [a, b, c]: [&[Cell]; 3], count: usize, 
     let mut build = |cells: &mut Cells, parts: &dyn Fn(&Cells) -> [&[u32]; 3]| {
         buffer.clear();
         parts(cells).iter().for_each(|part| buffer.extend_from_slice(part));
-        cells.work += 25 + buffer.len();
-        cells.intern(&buffer)
+        cells.work += price::TEXT + price::CELL * buffer.len();
+        if buffer.len() > LONGEST_TEXT { unspecified(&buffer, Sort::String) } else { cells.intern(&buffer) }
     };
-    cells.work += 8 * out.len();
+    cells.work += price::PROBE * out.len();
     for (out, ((&a, &b), &c)) in out.iter_mut().zip(a.iter().zip(b).zip(c)) {
         *out = match op {
             StrOp::Concat if count == 2 => build(cells, &|cells| [cells.text(a), cells.text(b), &[]]),
             StrOp::At | StrOp::Substr => {
                 let length = if op == StrOp::At { 1 } else { c as i64 };
                 match string::substring(cells.text(a), b as i64, length).len() {
-                    0 => cells.intern(&[]),
+                    0 => EMPTY_TEXT,
                     taken if taken == cells.text(a).len() => a,
                     taken => build(cells, &|cells| [&cells.text(a)[b as usize..][..taken], &[], &[]]),
                 }

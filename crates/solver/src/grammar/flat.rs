@@ -1,0 +1,105 @@
+//! A grammar as bottom-up search wants it: one operator to a rule, and no rule that only forwards.
+
+use alchemist_problem::{Grammar, constants};
+use alchemist_term::{Fun, Op, Pool, Sort, Term};
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::indexed::{IndexedGrammar, START, symbol_named};
+use super::rule::{Rule, separate_holes};
+
+/// Each constant that `(Constant S)` is given multiplies the number of terms.
+const MOST_CONSTANTS: usize = 64;
+/// So many of the likeliest cost what any leaf does. The cost then rises with the logarithm of the rank.
+const CHEAP_CONSTANTS: usize = 4;
+
+/// What rules can read.
+pub(crate) struct Scope {
+    pub params: Vec<Term>,
+    /// The bodies of the unknowns that are settled.
+    pub definitions: Vec<(Fun, Term)>,
+}
+
+/// A symbol's own rules and those of the symbols that it forwards to. Symbols that agree in this are one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Productions {
+    sort: Sort,
+    patterns: Vec<Term>,
+    any_constant: bool,
+}
+
+impl IndexedGrammar {
+    /// The same language with nested rules split, and with constants of `formula` for `(Constant S)`.
+    /// A rule that reads a `let` variable of another is left out, as it has no value of its own.
+    pub fn flat(pool: &mut Pool, grammar: &Grammar, scope: &Scope, formula: Term) -> IndexedGrammar {
+        let mut flat = IndexedGrammar::default();
+        let mut found = IndexSet::from([Productions::of(pool, grammar, grammar.symbols[START].variable)]);
+        let mut positions: FxHashMap<Term, usize> = FxHashMap::default();
+        while let Some(Productions { sort, patterns, any_constant }) =
+            found.get_index(flat.symbols.len()).cloned()
+        {
+            let symbol = flat.add_symbol(sort, any_constant);
+            let values = if any_constant { constants(pool, formula, sort) } else { Vec::new() };
+            let drawn =
+                values.into_iter().take(MOST_CONSTANTS).map(|value| pool.constant(value, sort)).collect_vec();
+            for &pattern in patterns.iter().chain(&drawn).unique() {
+                if let Some(&shared) = positions.get(&pattern) {
+                    flat.symbols[symbol].rules.push(shared);
+                    continue;
+                }
+                let mut rule = outermost(pool, grammar, scope, pattern, &mut found);
+                let rank = drawn.iter().position(|&constant| constant == pattern).unwrap_or(0);
+                rule.cost += (1 + rank / CHEAP_CONSTANTS).ilog2() as usize;
+                let mut variables =
+                    pool.subterms(&[rule.meaning]).into_iter().filter(|&term| pool.is_variable(term));
+                if variables.all(|term| rule.variables.contains(&term) || scope.params.contains(&term)) {
+                    positions.insert(pattern, flat.add_rule(Some(symbol), rule));
+                }
+            }
+        }
+        flat
+    }
+}
+
+/// The rule for the outermost operator of `pattern`. Each operand becomes a symbol in `found`.
+fn outermost(
+    pool: &mut Pool,
+    grammar: &Grammar,
+    scope: &Scope,
+    pattern: Term,
+    found: &mut IndexSet<Productions>,
+) -> Rule {
+    let subterms = pool.subterms(&[pattern]);
+    let is_symbol = |term| symbol_named(grammar, term).is_some();
+    // What stands under a `let` may read its variables, and so stays in the rule.
+    let is_split =
+        subterms.iter().any(|&term| is_symbol(term)) && subterms.iter().all(|&term| pool.op(term) != Op::Let);
+    let mut holes = Vec::new();
+    let written = separate_holes(pool, pattern, &mut holes, &mut |pool, part| {
+        let is_hole = if is_split { part != pattern } else { is_symbol(part) };
+        is_hole.then(|| found.insert_full(Productions::of(pool, grammar, part)).0)
+    });
+    Rule::new(pool, written, &holes, &scope.definitions)
+}
+
+impl Productions {
+    /// Those of a symbol that derives just what `pattern` does.
+    fn of(pool: &Pool, grammar: &Grammar, pattern: Term) -> Productions {
+        let mut productions =
+            Productions { sort: pool.sort(pattern), patterns: Vec::new(), any_constant: false };
+        let mut reached = IndexSet::from([pattern]);
+        let mut next = 0;
+        while let Some(&current) = reached.get_index(next) {
+            next += 1;
+            match symbol_named(grammar, current) {
+                Some(symbol) => {
+                    reached.extend(&grammar.symbols[symbol].rules);
+                    productions.any_constant |= grammar.symbols[symbol].any_constant;
+                }
+                None => productions.patterns.push(current),
+            }
+        }
+        productions
+    }
+}
