@@ -39,6 +39,8 @@ pub(crate) struct Context {
     pub memory: Allowance,
     /// Whether each step must end within a bound on work, as where strategies take turns on this thread.
     pub is_bounded: bool,
+    /// Whether the strategy that is starting already runs on another thread, and should go another way.
+    pub is_spare: bool,
     pub z3: LazySmt,
     /// The work that has been done outside Z3.
     pub native_work: Work,
@@ -77,6 +79,20 @@ impl Context {
         let (board, stats, native_work) = Default::default();
         let memory = Allowance::new(usize::MAX);
         let rng = Rng::with_seed(0);
-        (Context { pool, spec, board, rng, stats, memory, is_bounded: false, z3, native_work }, verifier)
+        (
+            Context {
+                pool,
+                spec,
+                board,
+                rng,
+                stats,
+                memory,
+                is_bounded: false,
+                is_spare: false,
+                z3,
+                native_work,
+            },
+            verifier,
+        )
     }
 }

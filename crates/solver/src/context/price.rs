@@ -17,6 +17,15 @@ pub const SAMPLE_AT_NODE: Work = Work::nanos(12);
 /// Making a point, or starting to solve a relation there.
 pub const POINT: Work = Work::nanos(150);
 
+// Horn clauses.
+
+/// A turn of one of ICE's tasks, beyond what it counts itself.
+pub const ICE_TURN: Work = Work::micros(100);
+/// Widening a region in one direction, and writing its bounds anew.
+pub const WIDENING: Work = Work::micros(2);
+/// One attribute of one state, for the tree learner.
+pub const ATTRIBUTE: Work = Work::nanos(100);
+
 // Sketches.
 
 /// Making a hole.

@@ -99,8 +99,8 @@ impl Method {
             Method::Unrealisable => (infeasible::unrealisable::start, 4),
             Method::Contradiction => (infeasible::contradiction::start, 8),
             Method::Spacer => (horn::spacer::start, 4),
-            Method::Ice => (horn::staged::start, 1),
-            Method::IceWithSpacer => (horn::staged::start_with_spacer, 1),
+            Method::Ice => (horn::reducing::start, 1),
+            Method::IceWithSpacer => (horn::reducing::start_with_spacer, 1),
         };
         let is_random = !matches!(self, Method::Circuit | Method::Unrealisable | Method::Contradiction);
         Entry { strategy: self as usize, start, rate, is_random, is_endless: self == Method::Stochastic }

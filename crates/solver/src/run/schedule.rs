@@ -86,6 +86,7 @@ impl<'a> Worker<'a> {
             stats: team.brief.stats.clone(),
             memory: team.memory.another(),
             is_bounded: false,
+            is_spare: false,
             z3,
             native_work: Work::ZERO,
         };
@@ -187,6 +188,7 @@ impl<'a> Worker<'a> {
         // The likeliest strategy is worth waiting for.
         let is_hurried = self.cx.is_bounded && turn.rank > 0;
         turn.proof_limit = if is_hurried { SHARED_PROOF } else { LONE_PROOF };
+        self.cx.is_spare = turn.is_spare;
         self.cx.memory.limit = self.team.memory.limit / if turn.is_spare { SPARE_MEMORY } else { 1 };
         turn.strategy = Some((turn.entry.start)(&mut self.cx)?);
         Ok(())

@@ -5,64 +5,82 @@ use alchemist_term::{Linear, Number, Op, Pool, Sort, Term};
 use itertools::Itertools;
 
 use super::system::{Call, Clause, Stride};
-use crate::context::Context;
+use crate::context::{Context, Work};
+
+/// The question is linear and small, so one that takes longer has no answer.
+const DELTA_WORK: Work = Work::millis(100);
 
 /// The clause for repeating `path` through the loop `clause`, in the way that it repeats from `start`.
 ///
 /// The path is a conjunction of linear literals and each variable moves along a line, so if the
 /// first step and the last can be taken, so can all between.
 pub(super) fn accelerate(cx: &mut Context, clause: &Clause, path: Term, start: Term) -> Option<Clause> {
-    let (from, to) = (clause.body.first()?, clause.head.as_ref()?);
-    let (smt, pool) = (cx.smt(), &mut cx.pool);
-    let numbers =
-        clause.variables.iter().copied().filter(|&variable| pool.sort(variable).is_numeric()).collect_vec();
-    let is_linear =
-        |pool: &Pool, term| pool.linear(term).terms().iter().all(|&(part, _)| pool.is_variable(part));
-    let roots = pool.subterms(&[path, from.term, to.term]);
-    roots.into_iter().all(|term| !pool.sort(term).is_numeric() || is_linear(pool, term)).then_some(())?;
-
-    // Z3 finds how far each variable must move for the next two steps to take the same path.
-    let unknown = numbers.iter().map(|&variable| pool.twin(variable)).collect_vec();
-    let mut demands = vec![start, path];
-    let moved = |pool: &mut Pool, term, steps: i64| {
-        let offsets = unknown.iter().map(|&delta| &Linear::variable(delta) * &Number::from(steps));
-        pool.shifted(term, numbers.iter().copied().zip(offsets))
-    };
-    for step in 1..=2 {
-        let calls = [moved(pool, to.term, step - 1), moved(pool, from.term, step)];
-        demands.extend([moved(pool, path, step), pool.same_arguments(calls[0], calls[1])]);
+    let (from, to) = (clause.body.first()?.term, clause.head?.term);
+    let is_linear = |term| cx.pool.linear(term).terms().iter().all(|&(part, _)| cx.pool.is_variable(part));
+    if cx
+        .pool
+        .subterms(&[path, from, to])
+        .into_iter()
+        .any(|term| cx.pool.sort(term).is_numeric() && !is_linear(term))
+    {
+        return None;
     }
-    let demand = pool.and(demands);
-
-    let wishes = unknown.iter().map(|&delta| {
-        let zero = pool.number(Number::ZERO, pool.sort(delta));
-        pool.app(Op::Eq, &[delta, zero])
-    });
-    let (wishes, mut solver) = (wishes.collect_vec(), smt.solver(Engine::Linear));
-    solver.limit(1_000_000);
-    solver.assert(pool, demand);
-    let Outcome::Sat(model) = solver.check_wishing(pool, &wishes) else { return None };
-    let deltas: Vec<Number> =
-        unknown.iter().map(|&delta| model.value(pool, delta).as_number().cloned()).collect::<Option<_>>()?;
-    let deltas = numbers.into_iter().zip(deltas).filter(|(_, delta)| !delta.is_zero()).collect_vec();
-
-    let count = pool.variable("steps", Sort::Int);
+    let deltas = deltas(cx, clause, path, start).filter(|deltas| !deltas.is_empty())?;
+    let pool = &mut cx.pool;
     let at = |pool: &mut Pool, term, step: &Linear<Term>| {
         pool.shifted(term, deltas.iter().map(|(variable, delta)| (*variable, step * delta)))
     };
-    let (all, second) = (Linear::variable(count), Linear::constant(Number::ONE));
-    let (last, one) = (all.shifted(&-Number::ONE), pool.int(1));
-    let ends =
-        [[to.term, at(pool, from.term, &second)], [at(pool, to.term, &last), at(pool, from.term, &all)]];
-    let mut conditions = vec![pool.app(Op::Ge, &[count, one]), path, at(pool, path, &last)];
-    conditions.extend(ends.map(|calls| pool.same_arguments(calls[0], calls[1])));
-    let (constraint, goes_on) = (pool.and(conditions), at(pool, path, &all));
-    let head = Call { predicate: to.predicate, term: ends[1][0] };
-    (!deltas.is_empty()).then(|| Clause {
+    let count = pool.variable("steps", Sort::Int);
+    let all = Linear::variable(count);
+    let last = all.shifted(&-Number::ONE);
+    let one = pool.int(1);
+    let second_start = at(pool, from, &Linear::constant(Number::ONE));
+    let end = at(pool, to, &last);
+    let next_start = at(pool, from, &all);
+    let conditions = [
+        pool.app(Op::Ge, &[count, one]),
+        path,
+        at(pool, path, &last),
+        pool.same_arguments(to, second_start),
+        pool.same_arguments(end, next_start),
+    ];
+    let constraint = pool.and(conditions);
+    let goes_on = at(pool, path, &all);
+    Some(Clause {
         constraint: pool.simplify(constraint),
-        head: Some(head),
-        variables: clause.variables.iter().copied().chain([count]).collect(),
-        stride: Some(Stride { count, deltas, step: to.term, is_last: pool.not(goes_on) }),
+        head: Some(Call { term: end, ..clause.head? }),
+        variables: [&clause.variables[..], &[count]].concat(),
+        stride: Some(Stride { count, deltas, step: to, is_last: pool.not(goes_on) }),
         ..clause.clone()
     })
+}
+
+/// The variables that must move, and how far, for the next two steps to take the same path.
+fn deltas(cx: &mut Context, clause: &Clause, path: Term, start: Term) -> Option<Vec<(Term, Number)>> {
+    let mut solver = cx.smt().solver(Engine::Linear);
+    let pool = &mut cx.pool;
+    let numbers = clause.variables.iter().copied().filter(|&it| pool.sort(it).is_numeric()).collect_vec();
+    let unknowns = numbers.iter().map(|&variable| pool.twin(variable)).collect_vec();
+    let moved = |pool: &mut Pool, term, steps: i64| {
+        let offsets = unknowns.iter().map(|&delta| &Linear::variable(delta) * &Number::from(steps));
+        pool.shifted(term, numbers.iter().copied().zip(offsets))
+    };
+    let mut demands = vec![start, path];
+    for step in 1..=2 {
+        let last_end = moved(pool, clause.head?.term, step - 1);
+        let this_start = moved(pool, clause.body.first()?.term, step);
+        demands.extend([moved(pool, path, step), pool.same_arguments(last_end, this_start)]);
+    }
+    let demand = pool.and(demands);
+    let mut wishes = Vec::new();
+    for &delta in &unknowns {
+        let zero = pool.number(Number::ZERO, pool.sort(delta));
+        wishes.push(pool.app(Op::Eq, &[delta, zero]));
+    }
+    solver.limit(DELTA_WORK.z3());
+    solver.assert(pool, demand);
+    let Outcome::Sat(model) = solver.check_wishing(pool, &wishes) else { return None };
+    let deltas: Option<Vec<Number>> =
+        model.values(pool, &unknowns).iter().map(|it| it.as_number().cloned()).collect();
+    Some(numbers.into_iter().zip(deltas?).filter(|(_, delta)| !delta.is_zero()).collect())
 }

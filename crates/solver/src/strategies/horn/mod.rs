@@ -1,10 +1,10 @@
 //! Invariants and Horn clauses: Z3's engine, and our own where that diverges.
 
 mod accelerate;
+mod core;
 mod ice;
-mod invariant;
 mod reduce;
+pub(crate) mod reducing;
 mod samples;
 pub(crate) mod spacer;
-pub(crate) mod staged;
 mod system;

@@ -1,19 +1,20 @@
 //! Ground instances of clauses. States that they derive are positive, states from which they
 //! derive a failure are negative, and the rest are only tied by implications.
 
-use alchemist_smt::{Model, Outcome};
+use alchemist_smt::Model;
 use alchemist_term::{Pool, Term, Value};
+use alchemist_verify::Witness;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::system::{Call, Clause, Solvers, System};
 use crate::context::Context;
-use alchemist_verify::Witness;
 
 /// A predicate with a value for each argument.
 pub(super) type State = (usize, Vec<Value>);
 
+/// An instance of a clause, with its states by their positions.
 pub(super) struct Edge {
     pub clause: usize,
     /// The values of the clause's variables.
@@ -27,7 +28,7 @@ pub(super) struct Samples {
     pub states: IndexSet<State, FxBuildHasher>,
     pub edges: Vec<Edge>,
     /// For each state, the edges that have it in their body.
-    pub uses: Vec<Vec<usize>>,
+    uses: Vec<Vec<usize>>,
     /// For each state, the edge that derives it, if it is positive.
     reasons: Vec<Option<usize>>,
     /// The positive states, in the order of their derivation.
@@ -36,41 +37,61 @@ pub(super) struct Samples {
     failure: Option<usize>,
 }
 
+/// The values of `terms` in `model`, if we can name them all.
+pub(super) fn named_values(pool: &Pool, model: &Model, terms: &[Term]) -> Option<Vec<Value>> {
+    Some(model.values(pool, terms)).filter(|values| values.iter().all(Value::is_specified))
+}
+
 /// The derivation of a failure that goes through `states`. They do not give the values of the
 /// clauses' other variables, so each step is made again.
 pub(super) fn replay(cx: &mut Context, system: &System, states: &[State]) -> Option<Witness> {
-    let (mut samples, mut solvers) = (Samples::default(), Solvers::default());
+    let mut samples = Samples::default();
+    let mut solvers = Solvers::default();
     for state in states.iter().map(Some).chain([None]) {
-        let _ =
-            [1, usize::MAX].into_iter().any(|window| samples.derive(cx, system, &mut solvers, state, window));
+        // Most states follow from the one before, which is the easier question.
+        if !samples.derive(cx, system, &mut solvers, state, 1) {
+            samples.derive(cx, system, &mut solvers, state, usize::MAX);
+        }
     }
     samples.witness(system)
 }
 
 impl Samples {
-    /// Adds the instance of `rule`, the clause at that position or its twin, that
-    /// `model` gives, unless it has a value that we cannot name.
+    /// Adds the instance of `rule`, the clause at that position or its twin, that `model` gives,
+    /// unless it has a value that we cannot name.
     pub fn add(&mut self, pool: &Pool, rule: &Clause, clause: usize, model: &Model) -> Option<&Edge> {
-        let values = Some(model.values(pool, &rule.variables))
-            .filter(|values| values.iter().all(Value::is_specified))?;
-        let mut state = |call: &Call| {
-            let args = Some(model.values(pool, pool.args(call.term)))
-                .filter(|args| args.iter().all(Value::is_specified))?;
-            Some(self.states.insert_full((call.predicate, args)).0)
+        let values = named_values(pool, model, &rule.variables)?;
+        let body: Vec<usize> =
+            rule.body.iter().map(|call| self.state(pool, call, model)).collect::<Option<_>>()?;
+        let head = match &rule.head {
+            Some(call) => Some(self.state(pool, call, model)?),
+            None => None,
         };
-        let body: Option<Vec<usize>> = rule.body.iter().map(&mut state).collect();
-        let head = rule.head.as_ref().map(state);
+        body.iter().for_each(|&state| self.uses[state].push(self.edges.len()));
+        self.edges.push(Edge { clause, values, body, head });
+        self.propagate(self.edges.len() - 1);
+        self.edges.last()
+    }
+
+    /// The position of the state that `call` is at in `model`.
+    fn state(&mut self, pool: &Pool, call: &Call, model: &Model) -> Option<usize> {
+        let (position, _) =
+            self.states.insert_full((call.predicate, named_values(pool, model, pool.args(call.term))?));
         self.uses.resize(self.states.len(), Vec::new());
         self.reasons.resize(self.states.len(), None);
-        let (body, head) = (body?, head.map_or(Some(None), |head| head.map(Some))?);
-        body.iter().for_each(|&state| self.uses[state].push(self.edges.len()));
-        let mut ready = vec![self.edges.len()];
-        self.edges.push(Edge { clause, values, body, head });
+        Some(position)
+    }
+
+    /// Marks all that a new edge derives as positive.
+    fn propagate(&mut self, edge: usize) {
+        let mut ready = vec![edge];
         while let Some(edge) = ready.pop() {
+            if self.edges[edge].body.iter().any(|&state| self.reasons[state].is_none()) {
+                continue;
+            }
             match self.edges[edge].head {
-                _ if !self.edges[edge].body.iter().all(|&state| self.is_reached(state)) => {}
                 None => self.failure = Some(edge),
-                Some(state) if self.is_reached(state) => {}
+                Some(state) if self.reasons[state].is_some() => {}
                 Some(state) => {
                     self.reasons[state] = Some(edge);
                     self.reached.push(state);
@@ -78,7 +99,6 @@ impl Samples {
                 }
             }
         }
-        self.edges.last()
     }
 
     /// The edge that derives the newest positive state.
@@ -86,20 +106,11 @@ impl Samples {
         self.reasons[*self.reached.last()?]
     }
 
-    fn is_reached(&self, state: usize) -> bool {
-        self.reasons[state].is_some()
-    }
-
     /// That `call` is at one of the last `count` positive states of its predicate.
     pub fn among_reached(&self, pool: &mut Pool, call: &Call, count: usize) -> Term {
-        let own = self
-            .reached
-            .iter()
-            .rev()
-            .map(|&state| &self.states[state])
-            .filter(|state| state.0 == call.predicate);
-        let cases =
-            own.take(count).map(|(_, values)| call.is_at(pool, values, 0..values.len())).collect_vec();
+        let newest = self.reached.iter().rev().map(|&state| &self.states[state]);
+        let own = newest.filter(|state| state.0 == call.predicate).take(count);
+        let cases = own.map(|(_, values)| call.is_at(pool, values, 0..values.len())).collect_vec();
         pool.or(cases)
     }
 
@@ -113,21 +124,18 @@ impl Samples {
         window: usize,
     ) -> bool {
         for (position, clause) in system.clauses.iter().enumerate() {
-            if clause.head.as_ref().map(|head| head.predicate) == fact.map(|fact| fact.0) {
-                let pool = &mut cx.pool;
-                let mut parts =
-                    clause.body.iter().map(|call| self.among_reached(pool, call, window)).collect_vec();
-                parts.extend(
-                    clause
-                        .head
-                        .as_ref()
-                        .zip(fact)
-                        .map(|(head, fact)| head.is_at(pool, &fact.1, 0..fact.1.len())),
-                );
-                let formula = pool.and(parts);
-                if let Outcome::Sat(model) = solvers.of(cx, system, position).check_with(&cx.pool, formula) {
-                    return self.add(&cx.pool, clause, position, &model).is_some();
-                }
+            if clause.target() != fact.map(|fact| fact.0) {
+                continue;
+            }
+            let pool = &mut cx.pool;
+            let mut parts =
+                clause.body.iter().map(|call| self.among_reached(pool, call, window)).collect_vec();
+            if let (Some(head), Some((_, values))) = (clause.head, fact) {
+                parts.push(head.is_at(pool, values, 0..values.len()));
+            }
+            let formula = pool.and(parts);
+            if let Some(model) = solvers.model(cx, system, position, formula) {
+                return self.add(&cx.pool, clause, position, &model).is_some();
             }
         }
         false
@@ -136,24 +144,22 @@ impl Samples {
     /// The derivation of a failure, if one has been found since the last call.
     pub fn witness(&mut self, system: &System) -> Option<Witness> {
         let failure = self.failure.take()?;
-        let (mut needed, mut stack) = (FxHashSet::default(), self.edges[failure].body.clone());
+        let mut needed = FxHashSet::default();
+        let mut stack = self.edges[failure].body.clone();
         while let Some(state) = stack.pop() {
-            stack.extend(
-                self.reasons[state]
-                    .filter(|_| needed.insert(state))
-                    .iter()
-                    .flat_map(|&edge| &self.edges[edge].body),
-            );
+            if needed.insert(state) {
+                stack.extend(&self.edges[self.reasons[state]?].body);
+            }
         }
-        let edges = self
+        let path = self
             .reached
             .iter()
             .filter(|state| needed.contains(state))
             .filter_map(|&state| self.reasons[state]);
-        let stretch = |edge: usize| {
-            let Edge { clause, values, .. } = &self.edges[edge];
-            system.clauses[*clause].stretch(values)
-        };
-        edges.chain([failure]).map(stretch).collect::<Option<_>>().map(Witness::Trace)
+        let edges = path.chain([failure]).map(|edge| &self.edges[edge]);
+        edges
+            .map(|edge| system.clauses[edge.clause].stretch(&edge.values))
+            .collect::<Option<_>>()
+            .map(Witness::Trace)
     }
 }

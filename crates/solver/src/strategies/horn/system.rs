@@ -1,18 +1,21 @@
 //! Horn clauses as the searches keep them, and a solver for each.
 
 pub(super) use alchemist_problem::Call;
-use alchemist_smt::{Engine, Solver};
-use alchemist_term::{Args, Fun, Number, Op, Pool, Term, Value};
+use alchemist_problem::Implication;
+use alchemist_smt::{Engine, Model, Outcome, Solver};
+use alchemist_term::{Args, Fun, Number, Op, Pool, Sort, Term, Value};
 use alchemist_verify::{Inference, Stretch};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::context::{Context, End};
+use crate::context::{Context, End, Work};
 
-/// The body's calls and the constraint imply the head. A clause with no head is a *query*.
+/// Enough for any question that is worth asking about one clause.
+const QUESTION_WORK: Work = Work::millis(500);
+
+/// An [`Implication`] with its variables.
 #[derive(Clone)]
 pub(super) struct Clause {
-    /// The conjunct of the specification that it follows from.
     pub conjunct: usize,
     pub body: Vec<Call>,
     pub constraint: Term,
@@ -34,32 +37,27 @@ pub(super) struct Stride {
 }
 
 #[derive(Clone)]
-pub(crate) struct System {
-    pub(super) predicates: Vec<Fun>,
-    pub(super) clauses: Vec<Clause>,
+pub(super) struct System {
+    pub predicates: Vec<Fun>,
+    pub clauses: Vec<Clause>,
 }
 
 impl System {
     /// The specification's Horn clauses, if that is what it is.
     pub fn new(cx: &mut Context) -> Result<System, End> {
-        let unsuited = || End::unsuited("constraints that are not Horn clauses");
-        let universal: FxHashSet<Term> = cx.spec.variables.iter().copied().collect();
+        let Some(given) = cx.spec.shape.clauses.clone() else {
+            return Err(End::unsuited("constraints that are not Horn clauses"));
+        };
+        let universal = cx.spec.variables.iter().copied().collect();
         let mut clauses = Vec::new();
-        for given in cx.spec.shape.clauses.as_ref().ok_or_else(unsuited)? {
-            let head = given.head.map(|head| with_words_defined(&mut cx.pool, head, given.constraint));
-            clauses.push(Clause::new(
-                &cx.pool,
-                given.conjunct,
-                given.body.clone(),
-                given.constraint,
-                head,
-                &universal,
-            ));
+        for mut clause in given {
+            clause.head = clause.head.map(|head| with_words_defined(&mut cx.pool, head, clause.constraint));
+            clauses.push(Clause::new(&cx.pool, clause, &universal));
         }
         Ok(System { predicates: cx.spec.functions().collect(), clauses })
     }
 
-    pub(super) fn params(&self, pool: &Pool, predicate: usize) -> Vec<Term> {
+    pub fn params(&self, pool: &Pool, predicate: usize) -> Vec<Term> {
         pool.function(self.predicates[predicate]).params.clone()
     }
 }
@@ -67,13 +65,11 @@ impl System {
 /// `call`, with each bit-vector that `constraint` computes written out. Z3 then proves linear facts
 /// about it by rewriting, where it would otherwise work bit by bit.
 fn with_words_defined(pool: &mut Pool, call: Call, constraint: Term) -> Call {
-    let args = pool.parts(call.term).1;
-    let is_word =
-        |&arg: &Term| pool.is_variable(arg) && matches!(pool.sort(arg), alchemist_term::Sort::BitVec(_));
-    let words = pool.subterms(&args).into_iter().filter(is_word).collect_vec();
+    let mut words = pool.subterms(&[call.term]);
+    words.retain(|&term| pool.is_variable(term) && matches!(pool.sort(term), Sort::BitVec(_)));
     let mut definitions = Vec::new();
     for equation in pool.flatten(Op::And, &[constraint]) {
-        let sides = pool.parts(equation).1;
+        let (_, sides) = pool.parts(equation);
         let definition = pool.isolate(equation, |term| words.contains(&term) && sides.contains(&term));
         definitions.extend(definition.filter(|&(_, meaning)| matches!(pool.op(meaning), Op::Bv(_))));
     }
@@ -84,10 +80,7 @@ impl Clause {
     /// The clause over those of the `universal` variables that occur in it.
     pub fn new(
         pool: &Pool,
-        conjunct: usize,
-        body: Vec<Call>,
-        constraint: Term,
-        head: Option<Call>,
+        Implication { conjunct, body, constraint, head }: Implication,
         universal: &FxHashSet<Term>,
     ) -> Clause {
         let roots = body.iter().chain(&head).map(|call| call.term).chain([constraint]).collect_vec();
@@ -95,9 +88,14 @@ impl Clause {
         Clause { conjunct, body, constraint, head, variables, stride: None }
     }
 
+    /// The predicate of its head.
+    pub fn target(&self) -> Option<usize> {
+        self.head.map(|head| head.predicate)
+    }
+
     /// Whether it is one step from a predicate to itself.
     pub fn is_loop(&self) -> bool {
-        matches!((&self.body[..], &self.head, &self.stride), ([from], Some(to), None) if from.predicate == to.predicate)
+        self.stride.is_none() && matches!(self.body[..], [from] if self.target() == Some(from.predicate))
     }
 
     /// What the verifier is told of this clause, where its variables have `values`.
@@ -105,7 +103,7 @@ impl Clause {
         let mut inference = Inference {
             conjunct: self.conjunct,
             bindings: self.variables.iter().copied().zip(values.iter().cloned()).collect(),
-            head: self.head.as_ref().map(|head| head.term),
+            head: self.head.map(|head| head.term),
             from: self.body.first().map(|call| call.term),
             deltas: Vec::new(),
         };
@@ -113,7 +111,8 @@ impl Clause {
         if let Some(stride) = &self.stride {
             let count = inference.bindings.iter().position(|binding| binding.0 == stride.count)?;
             rounds = inference.bindings.remove(count).1.as_number()?.clone();
-            (inference.head, inference.deltas) = (Some(stride.step), stride.deltas.clone());
+            inference.head = Some(stride.step);
+            inference.deltas = stride.deltas.clone();
         }
         Some(Stretch { inferences: vec![inference], rounds })
     }
@@ -137,7 +136,7 @@ impl Clause {
 
     /// That the clause fails, with `premises` for its body and `conclusions` for its head.
     pub fn violation(&self, pool: &mut Pool, premises: &[Term], conclusions: &[Term]) -> Term {
-        let conclusion = self.head.as_ref().map(|head| head.apply(pool, conclusions[head.predicate]));
+        let conclusion = self.head.map(|head| head.apply(pool, conclusions[head.predicate]));
         let parts = [Some(self.premise(pool, premises)), conclusion.map(|conclusion| pool.not(conclusion))];
         pool.and(parts.into_iter().flatten())
     }
@@ -148,16 +147,24 @@ impl Clause {
 pub(super) struct Solvers(Vec<Option<Solver>>);
 
 impl Solvers {
-    /// Enough for any question that is worth asking about one clause.
-    const LIMIT: u64 = 5_000_000;
-
     pub fn of(&mut self, cx: &Context, system: &System, clause: usize) -> &mut Solver {
         self.0.resize_with(system.clauses.len(), || None);
         self.0[clause].get_or_insert_with(|| {
-            let mut solver = cx.smt().solver(Engine::suited_to(&cx.pool, system.clauses[clause].constraint));
-            solver.limit(Solvers::LIMIT);
-            solver.assert(&cx.pool, system.clauses[clause].constraint);
+            let constraint = system.clauses[clause].constraint;
+            let mut solver = cx.smt().solver(Engine::suited_to(&cx.pool, constraint));
+            solver.limit(QUESTION_WORK.z3());
+            solver.assert(&cx.pool, constraint);
             solver
         })
+    }
+
+    /// Whether the constraint of `clause` can hold together with `formula`.
+    pub fn check(&mut self, cx: &Context, system: &System, clause: usize, formula: Term) -> Outcome {
+        self.of(cx, system, clause).check_with(&cx.pool, formula)
+    }
+
+    /// A model of both, if Z3 finds one.
+    pub fn model(&mut self, cx: &Context, system: &System, clause: usize, formula: Term) -> Option<Model> {
+        if let Outcome::Sat(model) = self.check(cx, system, clause, formula) { Some(model) } else { None }
     }
 }

@@ -1,16 +1,15 @@
 //! Bounded model checking (Biere et al., TACAS 1999): all derivations of a growing length at once.
 //! It finds the short ones that depend on too many choices for a run to stumble on.
 
-use alchemist_smt::{Outcome, Solver};
+use alchemist_smt::{Engine, Outcome, Solver};
 use alchemist_term::{Op, Pool, Sort, Term, Value};
 use itertools::Itertools;
 
-use crate::context::Step;
-use crate::context::{Context, Work};
-use crate::strategies::horn::samples::{self, State};
-use crate::strategies::horn::system::{Call, Clause, System};
-use alchemist_smt::Engine;
+use super::super::samples::{self, named_values};
+use super::super::system::{Call, Clause, System};
+use crate::context::{Context, Phase, Step, Work};
 
+/// A depth that Z3 has not decided within its limit is asked again with twice that.
 const FIRST_LIMIT: Work = Work::millis(20);
 
 /// Whether a predicate is reached at some depth, and with which arguments.
@@ -38,19 +37,23 @@ impl Unrolling {
 
     /// Tries one depth; `None` if there is no use in going on.
     pub fn step(&mut self, cx: &mut Context, system: &System) -> Option<Step> {
+        let _timer = cx.stats.time(Phase::Teach);
         let failure = self.failure.take().or_else(|| self.deepen(&mut cx.pool, system))?;
-        let (pool, before) = (&cx.pool, cx.spent());
+        let before = cx.spent();
         self.solver.limit(self.limit.z3());
-        match self.solver.check(pool, &[failure]) {
+        match self.solver.check(&cx.pool, &[failure]) {
             Outcome::Unsat => {}
             Outcome::Unknown if cx.spent() - before < self.limit => return None,
-            Outcome::Unknown => (self.failure, self.limit) = (Some(failure), self.limit * 2),
+            Outcome::Unknown => {
+                self.failure = Some(failure);
+                self.limit = self.limit * 2;
+            }
             Outcome::Sat(model) => {
-                let places = self.layers.iter().flatten();
-                let reached = places.filter(|place| model.value(pool, place.is_reached) == Value::Bool(true));
-                let mut states: Vec<State> =
-                    reached.map(|place| (place.predicate, model.values(pool, &place.args))).collect();
-                states.retain(|state| state.1.iter().all(Value::is_specified));
+                let is_reached =
+                    |place: &&Place| model.value(&cx.pool, place.is_reached) == Value::Bool(true);
+                let state =
+                    |place: &Place| Some((place.predicate, named_values(&cx.pool, &model, &place.args)?));
+                let states = self.layers.iter().flatten().filter(is_reached).filter_map(state).collect_vec();
                 return samples::replay(cx, system, &states).map(Step::Witness);
             }
         }
@@ -63,9 +66,14 @@ impl Unrolling {
         for predicate in 0..system.predicates.len() {
             let args = system.params(pool, predicate).into_iter().map(|param| pool.twin(param)).collect_vec();
             let place = Place { predicate, is_reached: pool.variable("reached", Sort::Bool), args };
-            layer.extend(self.require(pool, system, place.is_reached, Some(&place)).then_some(place));
+            if self.require(pool, system, place.is_reached, Some(&place)) {
+                layer.push(place);
+            }
         }
-        (!layer.is_empty()).then(|| self.layers.push(layer))?;
+        if layer.is_empty() {
+            return None;
+        }
+        self.layers.push(layer);
         let failure = pool.variable("failure", Sort::Bool);
         self.require(pool, system, failure, None);
         Some(failure)
@@ -73,21 +81,24 @@ impl Unrolling {
 
     /// Makes `flag` imply a step from the last layer to `target`, or to a failure. Says if there is one.
     fn require(&mut self, pool: &mut Pool, system: &System, flag: Term, target: Option<&Place>) -> bool {
-        let leads_there = |clause: &&Clause| {
-            clause.head.as_ref().map(|head| head.predicate) == target.map(|place| place.predicate)
-        };
-        let ways = system.clauses.iter().filter(leads_there).filter_map(|clause| {
+        let mut ways = Vec::new();
+        for clause in
+            system.clauses.iter().filter(|clause| clause.target() == target.map(|place| place.predicate))
+        {
             let source = match (&clause.body[..], self.layers.last()) {
                 ([], None) => None,
-                ([call], Some(layer)) => Some(layer.iter().find(|place| place.predicate == call.predicate)?),
-                _ => return None,
+                ([call], Some(layer)) => {
+                    let Some(place) = layer.iter().find(|place| place.predicate == call.predicate) else {
+                        continue;
+                    };
+                    Some(place)
+                }
+                _ => continue,
             };
             let ends = clause.body.iter().zip(source).chain(clause.head.iter().zip(target)).collect_vec();
-            let parts =
-                [between(pool, clause, &ends)].into_iter().chain(source.map(|place| place.is_reached));
-            Some(pool.and(parts))
-        });
-        let ways = ways.collect_vec();
+            let step = between(pool, clause, &ends);
+            ways.push(pool.and([step].into_iter().chain(source.map(|place| place.is_reached))));
+        }
         let parts = [flag, pool.or(ways.iter().copied())];
         let demand = pool.app(Op::Implies, &parts);
         self.solver.assert(pool, demand);
@@ -99,13 +110,11 @@ impl Unrolling {
 fn between(pool: &mut Pool, clause: &Clause, ends: &[(&Call, &Place)]) -> Term {
     let links = ends.iter().flat_map(|(call, place)| pool.args(call.term).iter().zip(&place.args));
     let links = links.map(|(&arg, &variable)| (arg, variable)).collect_vec();
-    let renamed = clause.variables.iter().map(|&variable| {
-        (
-            variable,
-            links.iter().find(|link| link.0 == variable).map_or_else(|| pool.twin(variable), |link| link.1),
-        )
-    });
-    let renamed = renamed.collect_vec();
+    let mut renamed = Vec::new();
+    for &variable in &clause.variables {
+        let linked = links.iter().find(|link| link.0 == variable);
+        renamed.push((variable, linked.map_or_else(|| pool.twin(variable), |link| link.1)));
+    }
     let equations = links.iter().map(|&(arg, variable)| pool.app(Op::Eq, &[arg, variable])).collect_vec();
     let formula = pool.and(equations.into_iter().chain([clause.constraint]));
     pool.simplify_with(&[formula], renamed)[0]

@@ -1,17 +1,17 @@
 //! What a predicate's invariant is likely to talk about.
 
 use alchemist_learner::Plane;
-use alchemist_smt::Outcome;
-use alchemist_term::{Number, Op, Pool, Sort, Term, Value};
+use alchemist_smt::{Outcome, Solver};
+use alchemist_term::{Linear, Number, Op, Pool, Sort, Term, Value};
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
+use super::super::system::{Clause, Solvers, System};
+use super::slice::slice;
 use super::words::Words;
 use crate::context::{Context, Work};
-use crate::strategies::horn::system::{Call, Clause, Solvers, System};
 
-/// How many paths through a clause are looked at.
+/// How many paths through a clause are looked at. The first few have most of its conditions.
 const PATHS: usize = 8;
 /// The work after which only the first path through each clause is.
 const MINING_WORK: Work = Work::millis(100);
@@ -41,10 +41,7 @@ pub(super) struct Vocabulary {
 impl Vocabulary {
     /// The numbers that matter among a state's `values`.
     pub fn point(&self, values: &[Value]) -> Vec<Number> {
-        self.numbers
-            .iter()
-            .map(|&position| values[position].as_number().cloned().unwrap_or_default())
-            .collect()
+        self.numbers.iter().map(|&at| values[at].as_number().cloned().unwrap_or_default()).collect()
     }
 
     /// The least threshold that is not below `value`.
@@ -52,180 +49,132 @@ impl Vocabulary {
         self.thresholds.get(self.thresholds.partition_point(|threshold| threshold < value)).cloned()
     }
 
-    pub fn form(&self, plane: &Plane) -> alchemist_term::Linear<Term> {
+    pub fn form(&self, plane: &Plane) -> Linear<Term> {
         plane.rename(|input| self.params[self.numbers[input]])
     }
 
-    fn new(
-        pool: &mut Pool,
-        params: Vec<Term>,
-        kept: &[usize],
-        mut guards: IndexSet<Term>,
-        mut conjectures: IndexSet<Term>,
-        constraints: Term,
-        rich: bool,
-    ) -> Vocabulary {
-        let numbers =
-            kept.iter().copied().filter(|&position| pool.sort(params[position]).is_numeric()).collect_vec();
-        let safety = pool.and(conjectures.iter().copied());
-        let words = Words::all(pool, &params, kept);
-        for words in words.iter().filter(|words| rich && words.count() <= MOST_FOR_PAIRS) {
-            guards.extend(words.comparisons(pool, constraints));
+    /// The vocabulary with no guard or conjecture.
+    fn new(pool: &mut Pool, params: Vec<Term>, kept: Vec<usize>) -> Vocabulary {
+        let numbers = kept.iter().copied().filter(|&at| pool.sort(params[at]).is_numeric()).collect_vec();
+        Vocabulary {
+            words: Words::all(pool, &params, &kept),
+            guards: IndexSet::new(),
+            safety: pool.bool(true),
+            conjectures: IndexSet::new(),
+            directions: (0..numbers.len()).map(Plane::variable).collect(),
+            thresholds: vec![Number::ZERO],
+            params,
+            kept,
+            numbers,
         }
-        let mut directions: IndexSet<Plane> = (0..numbers.len()).map(Plane::variable).collect();
-        let mut thresholds = vec![Number::ZERO];
-        for form in guards.iter().filter_map(|&guard| Some(pool.as_comparison(guard)?.form)) {
-            let input = |term| numbers.iter().position(|&position| params[position] == term);
+    }
+
+    /// Takes in up to `count` paths through `clause`, whose constraint `solver` holds, as `args` see them.
+    fn add_paths(
+        &mut self,
+        pool: &mut Pool,
+        solver: &mut Solver,
+        clause: &Clause,
+        args: &[Term],
+        count: usize,
+    ) {
+        let links = self.kept.iter().map(|&at| pool.app(Op::Eq, &[self.params[at], args[at]])).collect_vec();
+        let links = pool.and(links);
+        let formula = pool.and([clause.constraint, links]);
+        solver.push();
+        solver.assert(pool, links);
+        let mut paths = Vec::new();
+        while paths.len() < count
+            && let Outcome::Sat(model) = solver.check(pool, &[])
+            && let Some(path) = model.project(pool, &clause.variables, formula)
+        {
+            let path = pool.simplify(path);
+            let elsewhere = pool.not(path);
+            solver.assert(pool, elsewhere);
+            paths.push(path);
+            if clause.head.is_none() {
+                self.conjectures.insert(elsewhere);
+            }
+        }
+        solver.pop();
+        for literal in pool.flatten(Op::And, &paths).into_iter().filter(|&it| pool.value(it).is_none()) {
+            self.guards.insert(if pool.op(literal) == Op::Not { pool.args(literal)[0] } else { literal });
+        }
+    }
+
+    /// Adds what relates two parameters, and the orders between words and the constants of `constraints`.
+    fn add_pairs(&mut self, pool: &mut Pool, constraints: Term) {
+        for words in self.words.iter().filter(|words| words.count() <= MOST_FOR_PAIRS) {
+            self.guards.extend(words.comparisons(pool, constraints));
+        }
+        if self.numbers.len() <= MOST_FOR_PAIRS {
+            for (a, b) in (0..self.numbers.len()).map(Plane::variable).tuple_combinations() {
+                self.directions.extend([&a - &b, &a + &b]);
+            }
+        }
+    }
+
+    /// Takes a direction and thresholds from each guard that compares numbers.
+    fn add_bounds(&mut self, pool: &Pool) {
+        let input = |term| self.numbers.iter().position(|&at| self.params[at] == term);
+        for form in self.guards.iter().filter_map(|&guard| Some(pool.as_comparison(guard)?.form)) {
             let terms: Option<Vec<_>> =
                 form.terms().iter().map(|(term, factor)| Some((input(*term)?, factor.clone()))).collect();
-            let turned = |plane: Plane| if plane.terms()[0].1.is_negative() { -&plane } else { plane };
-            directions.extend(
-                terms.filter(|terms| !terms.is_empty()).map(|terms| turned(Plane::new(terms, Number::ZERO))),
-            );
-            thresholds.extend([form.constant.clone(), -form.constant]);
+            if let Some(terms) = terms.filter(|terms| !terms.is_empty()) {
+                let plane = Plane::new(terms, Number::ZERO);
+                self.directions.insert(if plane.terms()[0].1.is_negative() { -&plane } else { plane });
+            }
+            self.thresholds.extend([form.constant.clone(), -form.constant]);
         }
-        for (a, b) in (0..numbers.len())
-            .map(Plane::variable)
-            .tuple_combinations()
-            .filter(|_| rich && numbers.len() <= MOST_FOR_PAIRS)
-        {
-            directions.extend([&a - &b, &a + &b]);
-        }
-        let thresholds = thresholds
-            .iter()
-            .cartesian_product(-1..=1)
-            .map(|(threshold, step)| threshold + Number::from(step));
-        // Bounds already say what a comparison would.
+        // A loop often ends one step past its guard.
+        let near =
+            self.thresholds.iter().cartesian_product(-1..=1).map(|(bound, step)| bound + Number::from(step));
+        self.thresholds = near.sorted().dedup().collect();
+    }
+
+    /// Conjectures each flag and each guard, either way. Bounds already say what a comparison would.
+    fn add_conjectures(&mut self, pool: &mut Pool) {
         let flags =
-            kept.iter().map(|&position| params[position]).filter(|&param| pool.sort(param) == Sort::Bool);
-        for atom in guards
-            .iter()
-            .copied()
-            .filter(|&guard| pool.as_comparison(guard).is_none())
-            .chain(flags)
-            .collect_vec()
-        {
-            conjectures.extend([atom, pool.not(atom)]);
-        }
-        Vocabulary {
-            params,
-            kept: kept.to_vec(),
-            numbers,
-            words,
-            safety,
-            guards,
-            conjectures,
-            directions,
-            thresholds: thresholds.sorted().dedup().collect(),
+            self.kept.iter().map(|&at| self.params[at]).filter(|&param| pool.sort(param) == Sort::Bool);
+        let others = self.guards.iter().copied().filter(|&guard| pool.as_comparison(guard).is_none());
+        for atom in others.chain(flags).collect_vec() {
+            self.conjectures.extend([atom, pool.not(atom)]);
         }
     }
 }
 
 /// Each predicate's vocabulary, from the clauses' paths as seen from its parameters. Unless it is
-/// to be `rich`, only the queries are read, and no two parameters are related.
-pub(super) fn mine(cx: &mut Context, system: &System, solvers: &mut Solvers, rich: bool) -> Vec<Vocabulary> {
-    let (kept, end) = (slice(&cx.pool, system), cx.spent() + MINING_WORK);
-    let mut guards = vec![IndexSet::new(); kept.len()];
-    let mut conjectures = guards.clone();
-    let clauses = system.clauses.iter().enumerate().filter(|(_, clause)| rich || clause.head.is_none());
+/// to be rich, only the queries are read, and no two parameters are related.
+pub(super) fn mine(
+    cx: &mut Context,
+    system: &System,
+    solvers: &mut Solvers,
+    is_rich: bool,
+) -> Vec<Vocabulary> {
+    let end = cx.spent() + MINING_WORK;
+    let mut vocabularies = Vec::new();
+    for (predicate, kept) in slice(&cx.pool, system).into_iter().enumerate() {
+        let params = system.params(&cx.pool, predicate);
+        vocabularies.push(Vocabulary::new(&mut cx.pool, params, kept));
+    }
+    let clauses = system.clauses.iter().enumerate().filter(|(_, clause)| is_rich || clause.head.is_none());
     for (position, clause) in clauses.sorted_by_key(|(_, clause)| clause.body.is_empty()) {
-        for call in clause.body.iter().chain(clause.head.iter().filter(|_| clause.body.is_empty())) {
-            let params = system.params(&cx.pool, call.predicate);
+        for call in if clause.body.is_empty() { clause.head.as_slice() } else { &clause.body } {
             let count = if cx.spent() < end { PATHS } else { 1 };
+            let (_, args) = cx.pool.parts(call.term);
             let solver = solvers.of(cx, system, position);
-            let pool = &mut cx.pool;
-            let args = pool.args(call.term).to_vec();
-            let links = kept[call.predicate]
-                .iter()
-                .map(|&at| pool.app(Op::Eq, &[params[at], args[at]]))
-                .collect_vec();
-            let links = pool.and(links);
-            let formula = pool.and([clause.constraint, links]);
-            solver.push();
-            solver.assert(pool, links);
-            let mut seen = Vec::new();
-            while seen.len() < count
-                && let Outcome::Sat(model) = solver.check(pool, &[])
-                && let Some(path) = model.project(pool, &clause.variables, formula)
-            {
-                let path = pool.simplify(path);
-                let elsewhere = pool.not(path);
-                solver.assert(pool, elsewhere);
-                seen.push(path);
-                conjectures[call.predicate].extend(clause.head.is_none().then_some(elsewhere));
-            }
-            solver.pop();
-            let literals =
-                pool.flatten(Op::And, &seen).into_iter().filter(|&literal| pool.value(literal).is_none());
-            guards[call.predicate].extend(
-                literals.map(
-                    |literal| {
-                        if pool.op(literal) == Op::Not { pool.args(literal)[0] } else { literal }
-                    },
-                ),
-            );
+            vocabularies[call.predicate].add_paths(&mut cx.pool, solver, clause, &args, count);
         }
     }
     let pool = &mut cx.pool;
     let constraints = pool.and(system.clauses.iter().map(|clause| clause.constraint));
-    let vocabulary = |(predicate, (guards, conjectures))| {
-        Vocabulary::new(
-            pool,
-            system.params(pool, predicate),
-            &kept[predicate],
-            guards,
-            conjectures,
-            constraints,
-            rich,
-        )
-    };
-    guards.into_iter().zip(conjectures).enumerate().map(vocabulary).collect()
-}
-
-/// The positions of each predicate's parameters that matter: some constraint reads them, directly or
-/// after they are passed on, and they are not inputs that every step sets anew.
-fn slice(pool: &Pool, system: &System) -> Vec<Vec<usize>> {
-    let variables = |roots: &[Term]| pool.subterms(roots).into_iter().filter(|&term| pool.is_variable(term));
-    let is_free = |clause: &Clause, head: &Call, at: usize| {
-        let args = pool.args(head.term);
-        let others =
-            clause.body.iter().map(|call| call.term).chain(args[..at].iter().chain(&args[at + 1..]).copied());
-        pool.is_variable(args[at])
-            && !variables(&others.chain([clause.constraint]).collect_vec()).contains(&args[at])
-    };
-    let mut read: FxHashSet<(usize, usize)> = FxHashSet::default();
-    loop {
-        let before = read.len();
-        for clause in &system.clauses {
-            let passed = clause.head.iter().flat_map(|head| {
-                pool.args(head.term)
-                    .iter()
-                    .enumerate()
-                    .filter(|(at, _)| read.contains(&(head.predicate, *at)))
-                    .map(|(_, &arg)| arg)
-            });
-            let used: FxHashSet<Term> = variables(&passed.chain([clause.constraint]).collect_vec()).collect();
-            let counts = clause.body.iter().flat_map(|call| pool.args(call.term)).counts();
-            for call in &clause.body {
-                let matters = |arg: &Term| !pool.is_variable(*arg) || used.contains(arg) || counts[arg] > 1;
-                read.extend(pool.args(call.term).iter().positions(matters).map(|at| (call.predicate, at)));
-            }
+    for vocabulary in &mut vocabularies {
+        vocabulary.safety = pool.and(vocabulary.conjectures.iter().copied());
+        vocabulary.add_bounds(pool);
+        if is_rich {
+            vocabulary.add_pairs(pool, constraints);
         }
-        if read.len() == before {
-            break;
-        }
+        vocabulary.add_conjectures(pool);
     }
-    let kept = |predicate: usize| {
-        let steps = system.clauses.iter().filter(|clause| !clause.body.is_empty());
-        let steps = steps
-            .filter_map(|clause| {
-                Some((clause, clause.head.as_ref().filter(|head| head.predicate == predicate)?))
-            })
-            .collect_vec();
-        let is_input = |at| !steps.is_empty() && steps.iter().all(|(clause, head)| is_free(clause, head, at));
-        (0..system.params(pool, predicate).len())
-            .filter(|&at| read.contains(&(predicate, at)) && !is_input(at))
-            .collect()
-    };
-    (0..system.predicates.len()).map(kept).collect()
+    vocabularies
 }

@@ -1,11 +1,11 @@
 //! What an invariant may say of bit-vectors: comparisons, and affine equations modulo a power of two.
 
 use alchemist_learner::{Hull, Plane};
+use alchemist_problem::constants;
 use alchemist_term::{BvOp, BvRelation, Number, Op, Pool, Sort, Term, Value, apply};
 use itertools::Itertools;
 
-use alchemist_problem::constants;
-
+/// Each constant makes four guards for each parameter.
 const MOST_CONSTANTS: usize = 6;
 
 /// A predicate's parameters of one width, each with its position.
@@ -34,15 +34,14 @@ impl Words {
         let sort = Sort::BitVec(self.width);
         let values = constants(pool, formula, sort).into_iter().take(MOST_CONSTANTS);
         let mut others = values.map(|value| pool.constant(value, sort)).collect_vec();
-        let ([zero, one], mut atoms) =
-            ([Number::ZERO, Number::ONE].map(|n| self.constant(pool, &n)), Vec::new());
+        let [zero, one] = [Number::ZERO, Number::ONE].map(|number| self.constant(pool, &number));
+        let mut atoms = Vec::new();
         for &(_, param) in &self.params {
             let low_bit = pool.app(Op::Bv(BvOp::And), &[param, one]);
             atoms.push(pool.app(Op::Eq, &[low_bit, zero]));
             for (&other, order) in others.iter().cartesian_product([BvRelation::Ule, BvRelation::Sle]) {
-                atoms.extend(
-                    [[param, other], [other, param]].map(|pair| pool.app(Op::BvCompare(order), &pair)),
-                );
+                atoms.push(pool.app(Op::BvCompare(order), &[param, other]));
+                atoms.push(pool.app(Op::BvCompare(order), &[other, param]));
             }
             others.push(param);
         }
@@ -57,7 +56,8 @@ impl Words {
 
     /// Widens `hull` by a state, unless that only seems to be outside because it has wrapped round.
     pub fn widen(&self, hull: &mut Hull, values: &[Value]) {
-        let (point, zero) = (self.point(values), self.word(&Number::ZERO));
+        let point = self.point(values);
+        let zero = self.word(&Number::ZERO);
         if hull.equations().iter().any(|equation| self.word(&whole(equation).at(&point)) != zero) {
             hull.add(&point);
         }
@@ -74,10 +74,7 @@ impl Words {
             if parts.is_empty() || !side.constant.is_zero() {
                 parts.push(self.constant(pool, &side.constant));
             }
-            parts
-                .into_iter()
-                .reduce(|sum, part| pool.app(Op::Bv(BvOp::Add), &[sum, part]))
-                .expect("it has a part")
+            parts[1..].iter().fold(parts[0], |sum, &part| pool.app(Op::Bv(BvOp::Add), &[sum, part]))
         });
         pool.app(Op::Eq, &sides)
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
-use super::moves::Move;
+use super::transition::Transition;
 
 /// Under which conditions a location is reached from the start of a block, and with what data.
 #[derive(Clone)]
@@ -16,7 +16,7 @@ pub(super) struct Arrival {
 }
 
 /// The paths from one loop head, or from the facts.
-pub(super) struct Region {
+pub(super) struct Block {
     pub source: Option<usize>,
     pub variables: Vec<Term>,
     /// The locations inside it, in order.
@@ -27,9 +27,12 @@ pub(super) struct Region {
 
 /// The loop heads, and the other locations in an order in which each comes after its sources.
 pub(super) fn cut(graph: &Graph) -> (Vec<usize>, Vec<usize>) {
-    let targets = graph.moves.iter().filter_map(|step| Some((step.source, step.target?))).into_group_map();
+    let targets =
+        graph.transitions.iter().filter_map(|step| Some((step.source, step.target?))).into_group_map();
     let next = |source| targets.get(&source).into_iter().flatten();
-    let (mut heads, mut finished, mut is_open) = (Vec::new(), Vec::new(), FxHashMap::default());
+    // A depth-first search, in which an edge back to an open location shows a loop.
+    let (mut heads, mut finished) = (Vec::new(), Vec::new());
+    let mut is_open = FxHashMap::default();
     let mut stack = vec![(None, next(None))];
     while let Some((source, targets)) = stack.last_mut() {
         match targets.next().map(|&target| (target, is_open.get(&target))) {
@@ -49,36 +52,37 @@ pub(super) fn cut(graph: &Graph) -> (Vec<usize>, Vec<usize>) {
     finished.into_iter().rev().partition(|location| heads.contains(location))
 }
 
-impl Region {
+impl Block {
     pub fn new(
         pool: &mut Pool,
         graph: &Graph,
-        (heads, others): (&[usize], &[usize]),
+        heads: &[usize],
+        others: &[usize],
         source: Option<usize>,
-    ) -> Region {
+    ) -> Block {
         let inputs = source.map(|source| graph.inputs(source)).unwrap_or_default();
-        let mut region = Region { source, variables: inputs.clone(), inner: Vec::new(), exits: Vec::new() };
+        let mut block = Block { source, variables: inputs.clone(), inner: Vec::new(), exits: Vec::new() };
         let mut reached = FxHashMap::from_iter([(source, Arrival { conditions: Vec::new(), data: inputs })]);
-        let into = graph.moves.iter().into_group_map_by(|step| step.target);
+        let into = graph.transitions.iter().into_group_map_by(|step| step.target);
         let places = others.iter().chain(heads).map(|&location| Some(location)).chain([None]);
         for (rank, target) in places.enumerate() {
-            let ways = into.get(&target).into_iter().flatten();
-            let ways =
-                ways.filter_map(|step| Some(region.take(pool, graph, reached.get(&step.source)?, step)));
-            let ways = ways.collect_vec();
-            let Some(arrival) = region.join(pool, ways) else { continue };
-            match target.filter(|_| rank < others.len()) {
-                Some(location) => {
+            let mut ways = Vec::new();
+            for step in into.get(&target).into_iter().flatten() {
+                ways.extend(reached.get(&step.source).map(|from| block.take(pool, graph, from, step)));
+            }
+            let Some(arrival) = block.join(pool, ways) else { continue };
+            match target {
+                Some(location) if rank < others.len() => {
                     reached.insert(target, arrival.clone());
-                    region.inner.push((location, arrival));
+                    block.inner.push((location, arrival));
                 }
-                None => region.exits.push((target, arrival)),
+                _ => block.exits.push((target, arrival)),
             }
         }
-        region
+        block
     }
 
-    fn take(&mut self, pool: &mut Pool, graph: &Graph, from: &Arrival, step: &Move) -> Arrival {
+    fn take(&mut self, pool: &mut Pool, graph: &Graph, from: &Arrival, step: &Transition) -> Arrival {
         let locals = step.locals.iter().map(|&local| (local, pool.twin(local))).collect_vec();
         self.variables.extend(locals.iter().map(|&(_, twin)| twin));
         let inputs = step.source.map(|source| graph.inputs(source)).unwrap_or_default();

@@ -5,18 +5,18 @@
 
 mod blocks;
 mod graph;
-mod moves;
 mod precondition;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod transition;
 
+use alchemist_problem::Implication;
 use alchemist_term::{Fun, Function, Op, Pool, Sort, Term};
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
-use blocks::{Arrival, Region};
+use blocks::{Arrival, Block};
 use graph::Graph;
 
 use super::system::{Call, Clause, System};
@@ -29,7 +29,7 @@ pub(super) struct Reduction {
     functions: Vec<Fun>,
     heads: Vec<usize>,
     others: Vec<usize>,
-    regions: Vec<Region>,
+    blocks: Vec<Block>,
 }
 
 impl Reduction {
@@ -38,7 +38,9 @@ impl Reduction {
         let graph = Graph::new(cx, original)?;
         let (heads, others) = blocks::cut(&graph);
         let is_split = !graph.locations.iter().map(|location| location.predicate).all_unique();
-        (is_split || !others.is_empty()).then_some(())?;
+        if !is_split && others.is_empty() {
+            return None;
+        }
         log::info!("locations: {}, of which loop heads: {}", graph.locations.len(), heads.len());
         let pool = &mut cx.pool;
         let functions = graph.locations.iter().map(|location| {
@@ -47,22 +49,22 @@ impl Reduction {
         });
         let functions = functions.collect_vec();
         let sources = [None].into_iter().chain(heads.iter().copied().map(Some));
-        let regions = sources.map(|source| Region::new(pool, &graph, (&heads, &others), source)).collect();
-        let reduction = Reduction { original: original.clone(), graph, functions, heads, others, regions };
+        let blocks = sources.map(|source| Block::new(pool, &graph, &heads, &others, source)).collect();
+        let reduction = Reduction { original: original.clone(), graph, functions, heads, others, blocks };
         let system = reduction.system(pool);
         Some((reduction, system))
     }
 
-    /// A clause for each exit of each region, with the region's number as its conjunct.
+    /// A clause for each exit of each block, with the block's number as its conjunct.
     fn system(&self, pool: &mut Pool) -> System {
         let mut clauses = Vec::new();
-        for (conjunct, region) in self.regions.iter().enumerate() {
-            let from = region.source.and_then(|at| self.call(pool, &self.heads, at, &self.graph.inputs(at)));
-            for (target, Arrival { conditions, data }) in &region.exits {
+        for (conjunct, block) in self.blocks.iter().enumerate() {
+            let from = block.source.and_then(|at| self.call(pool, &self.heads, at, &self.graph.inputs(at)));
+            for (target, Arrival { conditions, data }) in &block.exits {
                 let head = target.and_then(|target| self.call(pool, &self.heads, target, data));
                 let constraint = pool.and(conditions.iter().copied());
-                let universal = FxHashSet::from_iter(region.variables.iter().copied());
-                clauses.push(Clause::new(pool, conjunct, Vec::from_iter(from), constraint, head, &universal));
+                let clause = Implication { conjunct, body: Vec::from_iter(from), constraint, head };
+                clauses.push(Clause::new(pool, clause, &block.variables.iter().copied().collect()));
             }
         }
         System { predicates: self.heads.iter().map(|&head| self.functions[head]).collect(), clauses }
@@ -78,21 +80,19 @@ impl Reduction {
     pub fn solution(&self, cx: &mut Context, invariants: &[Term]) -> Option<Vec<Term>> {
         let mut known: IndexMap<usize, Term> =
             self.heads.iter().copied().zip(invariants.iter().copied()).collect();
-        let from = self.graph.moves.iter().into_group_map_by(|step| step.source);
+        let from = self.graph.transitions.iter().into_group_map_by(|step| step.source);
         for &location in self.others.iter().rev() {
-            let pool = &mut cx.pool;
-            let goals = from.get(&Some(location)).into_iter().flatten().map(|&step| match step.target {
-                Some(target) => {
-                    (step, pool.instantiate(self.functions[target], known[&target], &step.outputs))
-                }
-                None => (step, pool.bool(false)),
-            });
-            let goals = goals.collect_vec();
-            let (formula, pool) = (precondition::weakest(cx, &goals)?, &mut cx.pool);
-            let params = pool.function(self.functions[location]).params.clone();
+            let mut goals = Vec::new();
+            for &step in from.get(&Some(location)).into_iter().flatten() {
+                let goal =
+                    step.target.map(|at| cx.pool.instantiate(self.functions[at], known[&at], &step.outputs));
+                goals.push((step, goal.unwrap_or_else(|| cx.pool.bool(false))));
+            }
+            let formula = precondition::weakest(cx, &goals)?;
+            let params = cx.pool.function(self.functions[location]).params.clone();
             known.insert(
                 location,
-                pool.substitute(formula, self.graph.inputs(location).into_iter().zip(params)),
+                cx.pool.substitute(formula, self.graph.inputs(location).into_iter().zip(params)),
             );
         }
         let cases = known.iter().map(|(&at, &body)| (&self.graph.locations[at], body)).collect_vec();

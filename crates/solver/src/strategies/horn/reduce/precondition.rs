@@ -4,26 +4,29 @@ use alchemist_term::{Op, Pool, Term};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::moves::Move;
+use super::transition::Transition;
 use crate::context::{Context, Work};
 
+/// The few inputs of one transition are quick to eliminate, or else beyond Z3.
 const ELIMINATION_WORK: Work = Work::millis(500);
 /// Branches that each change what is needed still double it. The search on the whole system then goes on.
 const LARGEST: usize = 100_000;
 
-/// Where each of `moves` that can be taken makes its formula true, if that is short enough.
+/// Where each of `transitions` that can be taken makes its formula true, if that is short enough.
 ///
 /// A conjunct that every branch needs is written once, or a row of branches would double it each time.
-pub(super) fn weakest(cx: &mut Context, moves: &[(&Move, Term)]) -> Option<Term> {
-    let (smt, pool) = (cx.smt(), &mut cx.pool);
+pub(super) fn weakest(cx: &mut Context, transitions: &[(&Transition, Term)]) -> Option<Term> {
+    let smt = cx.smt();
+    let pool = &mut cx.pool;
     let mut needs = IndexMap::<Term, Vec<Term>>::new();
-    for &(step, goal) in moves {
+    for &(step, goal) in transitions {
         let closed = |pool: &mut Pool, formula| {
             let bound = pool.subterms(&[formula]).into_iter().filter(|term| step.locals.contains(term));
             let formula = pool.quantify(Op::Exists, &bound.collect_vec(), formula);
             smt.eliminate(pool, formula, ELIMINATION_WORK.z3()).map(|formula| pool.simplify(formula))
         };
-        let (goal, enabled) = (pool.simplify(goal), closed(pool, step.guard)?);
+        let goal = pool.simplify(goal);
+        let enabled = closed(pool, step.guard)?;
         let local = pool.containing(&[goal], |term| step.locals.contains(&term));
         for conjunct in pool.flatten(Op::And, &[goal]) {
             if local.contains(&conjunct) {
@@ -36,7 +39,7 @@ pub(super) fn weakest(cx: &mut Context, moves: &[(&Move, Term)]) -> Option<Term>
             }
         }
     }
-    // Where a move fails outright, anything more may be asked.
+    // Where a transition fails outright, anything more may be asked.
     let fatal = needs.get(&pool.bool(false)).cloned().unwrap_or_default();
     let mut groups = IndexMap::<Term, Vec<Term>>::new();
     for (conjunct, cases) in needs {

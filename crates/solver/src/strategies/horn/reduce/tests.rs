@@ -1,13 +1,12 @@
 //! Whatever is found on the reduction of a random program must lift to an answer that is proved.
 
+use alchemist_verify::{Verdict, Witness};
 use itertools::Itertools;
 
+use super::super::ice::{Ice, WITH_SPACER};
+use super::super::system::System;
 use super::Reduction;
-use crate::context::Context;
-use crate::context::Step;
-use crate::strategies::horn::ice::{Ice, WITH_SPACER};
-use crate::strategies::horn::system::System;
-use alchemist_verify::{Verdict, Witness};
+use crate::context::{Context, Step};
 
 const LINES: usize = 7;
 

@@ -1,15 +1,14 @@
 //! Lifts a derivation of a failure from the reduced system to the original one.
 
-use alchemist_smt::Outcome;
 use alchemist_term::{Number, Op, Pool, Program, Term, Value};
+use alchemist_verify::{Inference, Stretch, Witness};
 use itertools::Itertools;
 
+use super::super::samples::{State, named_values};
+use super::super::system::Solvers;
 use super::Reduction;
 use super::blocks::Arrival;
 use crate::context::Context;
-use crate::strategies::horn::samples::State;
-use crate::strategies::horn::system::Solvers;
-use alchemist_verify::{Inference, Stretch, Witness};
 
 impl Reduction {
     /// `trace`, with each block spelt out as the original clauses on one path through it. A loop's
@@ -42,21 +41,19 @@ impl Reduction {
         block: &Inference,
         round: &Number,
     ) -> Option<Vec<Inference>> {
-        let (pool, region) = (&cx.pool, &self.regions[block.conjunct]);
+        let pool = &cx.pool;
         let bindings = block.bindings_in(round);
         let end = |call: Term| {
             let at = self.functions.iter().position(|&function| pool.op(call) == Op::Call(function))?;
-            self.state(
-                pool,
-                at,
-                &Arrival { conditions: Vec::new(), data: pool.args(call).to_vec() },
-                &bindings,
-            )
+            let arrival = Arrival { conditions: Vec::new(), data: pool.args(call).to_vec() };
+            self.state(pool, at, &arrival, &bindings)
         };
-        let inner = region.inner.iter().filter_map(|(at, arrival)| self.state(pool, *at, arrival, &bindings));
+        let inner = self.blocks[block.conjunct].inner.iter();
+        let inner = inner.filter_map(|(at, arrival)| self.state(pool, *at, arrival, &bindings));
         let states = [block.from.and_then(end)].into_iter().chain(inner.map(Some)).collect_vec();
         // Both sides of a free choice are reached, and only one leads on, so the path is found backwards.
-        let (mut target, mut path) = (block.head.and_then(end), Vec::new());
+        let mut target = block.head.and_then(end);
+        let mut path = Vec::new();
         for source in states.into_iter().rev() {
             if let Some(inference) = self.step(cx, solvers, source.as_ref(), target.as_ref()) {
                 path.insert(0, inference);
@@ -74,7 +71,8 @@ impl Reduction {
         arrival: &Arrival,
         bindings: &[(Term, Value)],
     ) -> Option<State> {
-        let (location, mut data) = (&self.graph.locations[location], arrival.data.iter().copied());
+        let location = &self.graph.locations[location];
+        let mut data = arrival.data.iter().copied();
         let args: Vec<Term> =
             location.control.iter().filter_map(|fixed| fixed.or_else(|| data.next())).collect();
         let variables = bindings.iter().map(|binding| binding.0).collect_vec();
@@ -94,19 +92,18 @@ impl Reduction {
         target: Option<&State>,
     ) -> Option<Inference> {
         self.original.clauses.iter().enumerate().find_map(|(position, clause)| {
-            let (pool, ends) =
-                (&mut cx.pool, [(clause.body.first(), source), (clause.head.as_ref(), target)]);
-            ends.iter()
-                .all(|(call, state)| call.map(|call| call.predicate) == state.map(|state| state.0))
-                .then_some(())?;
+            let ends = [(clause.body.first(), source), (clause.head.as_ref(), target)];
+            if ends.iter().any(|(call, state)| call.map(|call| call.predicate) != state.map(|state| state.0))
+            {
+                return None;
+            }
             let ends = ends.into_iter().filter_map(|(call, state)| call.zip(state));
-            let places =
-                ends.map(|(call, (_, values))| call.is_at(pool, values, 0..values.len())).collect_vec();
-            let demand = pool.and(places);
-            let outcome = solvers.of(cx, &self.original, position).check_with(&cx.pool, demand);
-            let Outcome::Sat(model) = outcome else { return None };
-            let values = model.values(&cx.pool, &clause.variables);
-            clause.stretch(&values).filter(|_| values.iter().all(Value::is_specified))?.inferences.pop()
+            let places = ends
+                .map(|(call, (_, values))| call.is_at(&mut cx.pool, values, 0..values.len()))
+                .collect_vec();
+            let demand = cx.pool.and(places);
+            let model = solvers.model(cx, &self.original, position, demand)?;
+            clause.stretch(&named_values(&cx.pool, &model, &clause.variables)?)?.inferences.pop()
         })
     }
 }

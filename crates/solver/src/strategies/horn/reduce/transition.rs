@@ -4,12 +4,12 @@ use alchemist_term::{Op, Pool, Term};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::strategies::horn::system::Clause;
+use super::super::system::Clause;
 
 /// Where `guard` holds of the source's inputs and some `locals`, the target holds at `outputs`.
 /// A fact has no source, and a query has no target.
 #[derive(Clone)]
-pub(super) struct Move {
+pub(super) struct Transition {
     pub source: Option<usize>,
     pub target: Option<usize>,
     pub guard: Term,
@@ -17,16 +17,16 @@ pub(super) struct Move {
     pub locals: Vec<Term>,
 }
 
-impl Move {
+impl Transition {
     /// `clause` over its body's `inputs`, unless it has several calls there.
-    pub fn new(pool: &mut Pool, clause: &Clause, inputs: &[Vec<Term>]) -> Option<Move> {
+    pub fn new(pool: &mut Pool, clause: &Clause, inputs: &[Vec<Term>]) -> Option<Transition> {
         let call = clause.body.iter().at_most_one().ok()?;
         let args = call.map(|call| pool.args(call.term).to_vec()).unwrap_or_default();
         let links = call.iter().flat_map(|call| &inputs[call.predicate]).zip(args);
         let links = links.map(|(&input, arg)| pool.app(Op::Eq, &[input, arg])).collect_vec();
-        let mut step = Move {
+        let mut step = Transition {
             source: call.map(|call| call.predicate),
-            target: clause.head.as_ref().map(|head| head.predicate),
+            target: clause.target(),
             guard: pool.and(links.into_iter().chain([clause.constraint])),
             outputs: clause.head.iter().flat_map(|head| pool.args(head.term)).copied().collect(),
             locals: clause.variables.clone(),
@@ -49,37 +49,45 @@ impl Move {
     /// Takes out the locals that the guard defines, and the branches of it that its literals decide.
     pub fn solve(&mut self, pool: &mut Pool) {
         loop {
-            let (before, conjuncts) = (self.guard, pool.flatten(Op::And, &[self.guard]));
-            let (mut open, mut pairs) = (FxHashSet::from_iter(self.locals.iter().copied()), Vec::new());
-            let mut solved = FxHashSet::default();
-            for &conjunct in &conjuncts {
-                let Some((local, meaning)) = pool.isolate(conjunct, |term| open.contains(&term)) else {
-                    continue;
-                };
-                // All are put in at once, so none may read another.
-                let read = pool.subterms(&[meaning]);
-                if !read.iter().any(|term| *term == local || solved.contains(term)) {
-                    read.iter().chain([&local]).for_each(|term| _ = open.remove(term));
-                    solved.insert(local);
-                    pairs.push((local, meaning));
-                }
+            let before = self.guard;
+            let definitions = self.definitions(pool);
+            if !definitions.is_empty() {
+                self.substitute(pool, &definitions);
+                continue;
             }
-            if pairs.is_empty() {
-                let (choices, literals): (Vec<Term>, Vec<Term>) =
-                    conjuncts.iter().partition(|&&conjunct| pool.op(conjunct) == Op::Or);
-                let truths = literals.iter().flat_map(|&literal| {
-                    [(literal, pool.bool(true)), (pool.negate(literal), pool.bool(false))]
-                });
-                let truths = truths.collect_vec();
-                let choices = pool.simplify_with(&choices, truths);
-                let parts = pool.flatten(Op::And, &[literals, choices].concat());
-                self.guard = pool.and(parts);
-                if self.guard == before {
-                    return;
-                }
-            } else {
-                self.substitute(pool, &pairs);
+            let conjuncts = pool.flatten(Op::And, &[before]).into_iter();
+            let (choices, literals): (Vec<Term>, Vec<Term>) =
+                conjuncts.partition(|&it| pool.op(it) == Op::Or);
+            let mut truths = Vec::new();
+            for &literal in &literals {
+                truths.extend([(literal, pool.bool(true)), (pool.negate(literal), pool.bool(false))]);
+            }
+            let choices = pool.simplify_with(&choices, truths);
+            self.guard = pool.and(pool.flatten(Op::And, &[literals, choices].concat()));
+            if self.guard == before {
+                return;
             }
         }
+    }
+
+    /// Some locals with what the guard says that they equal. All are put in at once, so none reads another.
+    fn definitions(&self, pool: &mut Pool) -> Vec<(Term, Term)> {
+        let mut open = FxHashSet::from_iter(self.locals.iter().copied());
+        let mut solved = FxHashSet::default();
+        let mut definitions = Vec::new();
+        for conjunct in pool.flatten(Op::And, &[self.guard]) {
+            let Some((local, meaning)) = pool.isolate(conjunct, |term| open.contains(&term)) else {
+                continue;
+            };
+            let read = pool.subterms(&[meaning]);
+            if !read.iter().any(|term| solved.contains(term)) {
+                for term in read.iter().chain([&local]) {
+                    open.remove(term);
+                }
+                solved.insert(local);
+                definitions.push((local, meaning));
+            }
+        }
+        definitions
     }
 }
