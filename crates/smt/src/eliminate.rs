@@ -1,6 +1,6 @@
 //! Quantifier elimination by model-based projection, which unlike Z3's tactics takes a work limit.
 
-use alchemist_term::{Junction, Op, Pool, Term};
+use alchemist_term::{Junction, Op, Pool, Sort, Term};
 
 use crate::{Engine, Model, Outcome, Smt};
 
@@ -84,6 +84,10 @@ impl Model {
     pub fn project(&self, pool: &mut Pool, bound: &[Term], formula: Term) -> Option<Term> {
         let (smt, c) = (&self.smt, self.smt.raw());
         let mut present = pool.subterms(&[formula]);
+        // With an array of arrays Z3 fails an assertion, or gives a wrong formula.
+        if present.iter().any(|&term| is_nested_array(pool, pool.sort(term))) {
+            return None;
+        }
         present.retain(|&term| pool.is_variable(term));
         // Z3 projects conjunctions of literals well, and other formulas hardly at all.
         let literals = pool.implicant(formula, &present, self.values(pool, &present))?;
@@ -97,4 +101,9 @@ impl Model {
         smt.read(pool, projected)
             .filter(|&case| pool.subterms(&[case]).iter().all(|term| !bound.contains(term)))
     }
+}
+
+fn is_nested_array(pool: &Pool, sort: Sort) -> bool {
+    let Sort::Array(array) = sort else { return false };
+    matches!(pool.array_parts(array), (Sort::Array(_), _) | (_, Sort::Array(_)))
 }

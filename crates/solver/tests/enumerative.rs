@@ -1,6 +1,7 @@
 //! The enumerative strategy alone: problems with a planted solution, and one for each mechanism.
 
-use std::time::{Duration, Instant};
+use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use alchemist_solver::{Options, Plan, Response, Solver};
 use fastrand::Rng;
@@ -8,8 +9,9 @@ use itertools::Itertools;
 
 fn respond(text: &str, options: Options) -> Response {
     let problem = alchemist_parser::parse(text).unwrap_or_else(|error| panic!("{error} in {text}")).remove(0);
-    let deadline = Some(Instant::now() + Duration::from_secs(120));
-    Solver::new(Options { plan: Plan::Enumerative, deadline, ..options }).solve(problem, |_| {})
+    let work_limit = Some(Duration::from_secs(20));
+    let jobs = Some(NonZeroUsize::MIN);
+    Solver::new(Options { plan: Plan::Enumerative, work_limit, jobs, ..options }).solve(problem, |_| {})
 }
 
 /// The definitions, which the verifier has proved and derived from the grammar.
@@ -236,6 +238,19 @@ fn outputs_may_be_only_constrained() {
 }
 
 #[test]
+fn a_constrained_output_may_be_of_a_datatype() {
+    solve(
+        "(declare-datatype Lane ((left) (middle) (right)))
+         (define-fun is-free ((lane Lane) (a Bool) (b Bool) (c Bool)) Bool (ite (= lane left) a (ite (= lane middle) b c)))
+         (synth-fun pick ((now Lane) (a Bool) (b Bool) (c Bool)) Lane)
+         (declare-var now Lane) (declare-var a Bool) (declare-var b Bool) (declare-var c Bool)
+         (constraint (=> (or a b c) (is-free (pick now a b c) a b c)))
+         (constraint (=> (is-free now a b c) (= (pick now a b c) now)))
+         (check-synth)",
+    );
+}
+
+#[test]
 fn division_by_zero_is_never_relied_on() {
     let answer = solve(
         "(set-logic NIA)
@@ -312,7 +327,10 @@ fn a_search_in_vain_fails_and_claims_nothing() {
             Response::Answer(answer) => panic!("{answer}"),
         }
     };
-    assert_eq!(reason("x y (bvand E E)", 1 << 30), "enumerated the grammar in vain");
+    assert_eq!(
+        reason("x y (bvand E E)", 1 << 30),
+        "the grammar ran out of new terms before one met the constraints"
+    );
     assert_eq!(
         reason("x y (bvnot E) (bvmul E E) (bvadd E E)", 1 << 20),
         "the memory limit was reached; strategies out of memory: enumerative"

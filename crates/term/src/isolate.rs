@@ -9,6 +9,7 @@ impl Pool {
     /// The formula is an equation, or a wanted Boolean term with or without `not`.
     pub fn isolate(&mut self, formula: Term, wanted: impl Fn(Term) -> bool) -> Option<(Term, Term)> {
         let (left, right) = match (self.op(formula), self.args(formula)) {
+            _ if self.sort(formula) != Sort::Bool => return None,
             _ if wanted(formula) => return Some((formula, self.bool(true))),
             (Op::Not, &[inner]) if wanted(inner) => return Some((inner, self.bool(false))),
             (Op::Eq, &[left, right]) => (left, right),

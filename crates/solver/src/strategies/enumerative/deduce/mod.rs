@@ -204,7 +204,10 @@ impl<'a> Deducer<'a> {
         }
         let sort = self.grammar.symbols[symbol].sort;
         let cell = goal.wanted().map(|(_, value)| value).reduce(|bits, value| bits | value)?;
-        let is_value = word_width(sort).is_some() || are_plain(&[cell]);
+        // A plain cell of another sort is a token for an element, which has no literal.
+        let is_literal =
+            matches!(sort, Sort::Bool | Sort::Int | Sort::Real | Sort::String) && are_plain(&[cell]);
+        let is_value = word_width(sort).is_some() || is_literal;
         let is_likely =
             sort != Sort::String || goal.wanted().count() > 1 || self.bank.level >= LEVEL_FOR_TEXTS;
         let is_met = goal.wanted().all(|(point, value)| cell & goal.care[point] == value);

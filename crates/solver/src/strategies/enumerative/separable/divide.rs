@@ -48,7 +48,9 @@ pub(super) struct Divider {
 }
 
 pub(super) fn all_rows(count: usize) -> FixedBitSet {
-    FixedBitSet::with_capacity_and_blocks(count, std::iter::repeat(usize::MAX))
+    let mut rows = FixedBitSet::with_capacity(count);
+    rows.insert_range(..);
+    rows
 }
 
 /// The work of comparing two sets of rows.

@@ -91,7 +91,6 @@ impl Separable {
         if self.divider.is_none() && self.cells.work < FIRST_BRANCHLESS {
             self.shortcuts_at = self.shortcuts_at.min(FIRST_BRANCHLESS);
         } else if self.divider.is_none()
-            && std::env::var_os("NO_BRANCHLESS").is_none()
             && let Some(choice) = branchless::synthesise(cx, &mut self.cells, &self.grammar, effort)
         {
             let conditional =

@@ -2,12 +2,12 @@
 //!
 //! It starts from what the reached states have in common, and takes in each state that Z3 derives
 //! from inside it. Hulls and congruences can only widen a few times, and bounds move from threshold
-//! to threshold, so this ends. The last domains keep several such regions, told apart by guards.
+//! to threshold, so this ends. The last domains keep two such regions, told apart by a guard.
 
 use std::collections::VecDeque;
 
 use alchemist_smt::{Model, Outcome};
-use alchemist_term::{Pool, Program, Sort, Term, Value};
+use alchemist_term::{Pool, Program, Term, Value};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -18,16 +18,13 @@ use super::region::{Domain, Region, Widening};
 use super::vocabulary::Vocabulary;
 use crate::context::{Context, price};
 
-/// With more regions than this, an invariant is too large to be of use.
-const MOST_REGIONS: usize = 128;
-
-/// A predicate's regions: one for each way in which its states make some guards true or false.
+/// A predicate's regions: one on each side of a guard, if it has one.
 struct Partition {
-    guards: Vec<Term>,
-    /// The guards, then the conjectures.
+    guard: Option<Term>,
+    /// The guard, then the conjectures.
     program: Program,
     /// Each region with its facts, unless it has grown since they were written.
-    regions: IndexMap<Vec<bool>, (Region, Option<Vec<Term>>)>,
+    regions: IndexMap<bool, (Region, Option<Vec<Term>>)>,
     formula: Term,
 }
 
@@ -43,8 +40,7 @@ impl Fixpoint {
     pub fn new(pool: &mut Pool, known: &Knowledge, domain: Domain) -> Option<Fixpoint> {
         let mut partitions =
             known.vocabularies.iter().map(|it| Partition::new(pool, it, domain)).collect_vec();
-        if matches!(domain, Domain::Guard(_))
-            && partitions.iter().all(|partition| partition.guards.is_empty())
+        if matches!(domain, Domain::Guard(_)) && partitions.iter().all(|partition| partition.guard.is_none())
         {
             return None;
         }
@@ -141,45 +137,41 @@ fn successor(cx: &mut Context, known: &mut Knowledge, (predicate, values): &Stat
 
 impl Partition {
     fn new(pool: &mut Pool, vocabulary: &Vocabulary, domain: Domain) -> Partition {
-        let params = vocabulary.kept.iter().map(|&position| vocabulary.params[position]);
-        let guards = match domain {
-            Domain::Flags => params.filter(|&param| pool.sort(param) == Sort::Bool).collect(),
-            Domain::Guard(guard) => Vec::from_iter(vocabulary.guards.get_index(guard).copied()),
-            _ => Vec::new(),
+        let guard = match domain {
+            Domain::Guard(guard) => vocabulary.guards.get_index(guard).copied(),
+            _ => None,
         };
-        let outputs = guards.iter().chain(&vocabulary.conjectures).copied().collect_vec();
+        let outputs = [&[guard.unwrap_or(pool.bool(true))], &vocabulary.conjectures[..]].concat();
         let program = Program::new(pool, &vocabulary.params, &outputs);
-        Partition { guards, program, regions: IndexMap::new(), formula: pool.bool(false) }
+        Partition { guard, program, regions: IndexMap::new(), formula: pool.bool(false) }
     }
 
     fn add(&mut self, vocabulary: &Vocabulary, values: &[Value], widening: Widening) {
         self.program.run(values.iter().cloned());
         let mut truths = self.program.outputs().map(|truth| *truth == Value::Bool(true));
-        let case = truths.by_ref().take(self.guards.len()).collect();
+        let side = truths.next() == Some(true);
         let (region, facts) =
-            self.regions.entry(case).or_insert_with(|| (Region::new(vocabulary, values, widening), None));
+            self.regions.entry(side).or_insert_with(|| (Region::new(vocabulary, values, widening), None));
         region.add(vocabulary, values, truths, widening);
         *facts = None;
     }
 
     /// Writes the formula anew: the state is in one of the regions, and has the facts of that one.
     fn refresh(&mut self, pool: &mut Pool, vocabulary: &Vocabulary, domain: Domain) {
-        let (mut conjuncts, mut cubes) = (Vec::new(), Vec::new());
-        for (truths, (region, facts)) in &mut self.regions {
-            let literal = |(&guard, &truth): (&Term, &bool)| if truth { guard } else { pool.negate(guard) };
-            let literals = self.guards.iter().zip(truths).map(literal).collect_vec();
-            let cube = pool.and(literals);
+        let guard = self.guard.unwrap_or(pool.bool(true));
+        let mut conjuncts = Vec::new();
+        let mut sides = Vec::new();
+        for (&truth, (region, facts)) in &mut self.regions {
+            let side = if truth { guard } else { pool.negate(guard) };
             conjuncts.extend_from_slice(facts.get_or_insert_with(|| {
-                let elsewhere = pool.negate_each(cube);
+                let elsewhere = pool.negate_each(side);
                 let mut facts = region.facts(pool, vocabulary, domain);
-                facts.retain(|&fact| {
-                    self.guards.iter().all(|&guard| fact != guard && pool.args(fact) != [guard])
-                });
+                facts.retain(|&fact| fact != guard && pool.args(fact) != [guard]);
                 facts.into_iter().map(|fact| pool.or([elsewhere, fact])).collect()
             }));
-            cubes.push(cube);
+            sides.push(side);
         }
-        conjuncts.push(pool.or(cubes));
-        self.formula = if self.regions.len() > MOST_REGIONS { pool.bool(true) } else { pool.and(conjuncts) };
+        conjuncts.push(pool.or(sides));
+        self.formula = pool.and(conjuncts);
     }
 }

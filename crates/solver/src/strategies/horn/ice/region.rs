@@ -18,7 +18,6 @@ pub(super) enum Domain {
     /// Affine equations.
     Hulls,
     Congruences,
-    Flags,
     /// A region on each side of the guard with this number.
     Guard(usize),
 }
@@ -28,9 +27,7 @@ impl Domain {
         match self {
             Domain::Bounds => Domain::Hulls,
             Domain::Hulls => Domain::Congruences,
-            Domain::Congruences if std::env::var_os("NO_FLAGS").is_some() => Domain::Guard(0),
-            Domain::Congruences => Domain::Flags,
-            Domain::Flags => Domain::Guard(0),
+            Domain::Congruences => Domain::Guard(0),
             Domain::Guard(guard) => Domain::Guard(guard + 1),
         }
     }
@@ -137,7 +134,7 @@ impl Region {
                     bound.as_ref().map(|(limit, _)| compare(pool, &side.shifted(&-limit), Relation::Le)),
                 );
             }
-            if domain >= Domain::Congruences && domain != Domain::Flags {
+            if domain >= Domain::Congruences {
                 facts.extend(range.congruence(pool, &vocabulary.form(direction)));
             }
         }
