@@ -24,7 +24,7 @@ A mistake in the file exits 1.";
 
 /// Reads a SyGuS-IF problem (version 1, 2.0 or 2.1) and prints a proved define-fun.
 #[derive(Parser)]
-#[command(name = "sygus-alchemist", version = version(), after_help = EXAMPLES)]
+#[command(name = "sygus-alchemist", version, after_help = EXAMPLES)]
 #[command(args_conflicts_with_subcommands = true, args_override_self = true)]
 pub struct Arguments {
     #[command(subcommand)]
@@ -128,10 +128,6 @@ impl From<Strategy> for Plan {
             Strategy::BlackBox => Plan::BlackBox,
         }
     }
-}
-
-fn version() -> String {
-    format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), alchemist_solver::z3_version())
 }
 
 pub fn bytes(text: &str) -> Result<usize, &'static str> {

@@ -38,13 +38,18 @@ fn main() {
         pipes::watch_signals();
     }
     let outcome = match &arguments.command {
-        Some(Command::Check(arguments)) => check::run(arguments),
+        Some(Command::Check(arguments)) => load_z3().and_then(|()| check::run(arguments)),
         Some(Command::Compare(arguments)) => compare::run(arguments),
         Some(Command::Fit(arguments)) => fit::run(arguments).and(Ok(0)),
-        Some(Command::Lmt(arguments)) => lmt::run(arguments).and(Ok(0)),
+        Some(Command::Lmt(arguments)) => load_z3().and_then(|()| lmt::run(arguments)).and(Ok(0)),
         Some(Command::Completions { shell }) => completions(*shell).and(Ok(0)),
         None => solve::run(&arguments.solve, start).and(Ok(0)),
     };
+    finish(outcome)
+}
+
+/// Exits with a status, or with a message for standard error.
+fn finish(outcome: Result<i32, String>) -> ! {
     process::exit(outcome.unwrap_or_else(|message| {
         pipes::note(message);
         1
@@ -56,7 +61,11 @@ fn read_arguments() -> Arguments {
     let refuse = |kind, message: &str| -> ! { Arguments::command().error(kind, message).exit() };
     let (words, tuning) =
         cvc5::split(std::env::args_os()).unwrap_or_else(|message| refuse(ErrorKind::InvalidValue, &message));
-    let arguments = Arguments::parse_from(words);
+    let arguments = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(error) if error.kind() == ErrorKind::DisplayVersion => finish(version().and(Ok(0))),
+        Err(error) => error.exit(),
+    };
     if arguments.command.is_none() && arguments.solve.file.is_none() && std::io::stdin().is_terminal() {
         refuse(ErrorKind::MissingRequiredArgument, "name a problem, or `-` to type one");
     }
@@ -64,6 +73,19 @@ fn read_arguments() -> Arguments {
         pipes::note(format_args!("note: ignoring cvc5's tuning: {}", tuning.join(" ")));
     }
     arguments
+}
+
+fn load_z3() -> Result<(), String> {
+    alchemist_solver::load_z3().map_err(|reason| format!("error: {reason}"))
+}
+
+fn version() -> Result<(), String> {
+    load_z3()?;
+    pipes::print(&format!(
+        "sygus-alchemist {} (Z3 {})\n",
+        env!("CARGO_PKG_VERSION"),
+        alchemist_solver::z3_version()
+    ))
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<(), String> {

@@ -17,7 +17,7 @@ const SLACK: Duration = Duration::from_secs(2);
 /// The time that a call may take for each unit of its limit: ten times what a unit is meant to be.
 const TIME_A_UNIT: Duration = Duration::from_micros(1);
 
-/// The version of the Z3 that is linked, such as `4.8.12`.
+/// The version of the Z3 in use, such as `4.8.12`.
 pub fn version() -> String {
     let [mut major, mut minor, mut build, mut revision] = [0; 4];
     z3!(Z3_get_version(&mut major, &mut minor, &mut build, &mut revision));
@@ -26,6 +26,9 @@ pub fn version() -> String {
 
 /// About how many bytes Z3 holds, over all contexts.
 pub fn memory_in_use() -> usize {
+    if !crate::library::is_loaded() {
+        return 0;
+    }
     // Its threads report what they free at different times, so the sum can dip below zero.
     usize::try_from(z3!(Z3_get_estimated_alloc_size()) as i64).unwrap_or(0)
 }

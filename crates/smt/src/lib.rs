@@ -17,13 +17,8 @@
 
 #![allow(unsafe_code, reason = "this crate is the boundary to a C library")]
 
-/// Calls Z3 on a live context with handles that came from it, which is all that its C API asks.
-/// A context keeps every term and sort until it is deleted, and reports an error by a null result.
-macro_rules! z3 {
-    ($function:ident($($arg:expr),* $(,)?)) => {
-        unsafe { z3_sys::$function($($arg),*) }
-    };
-}
+#[macro_use]
+mod library;
 
 mod context;
 mod datatypes;
@@ -35,4 +30,5 @@ mod write;
 
 pub use context::{Context, Interrupter, LazySmt, Smt, memory_in_use, version};
 pub use horn::{HornOutcome, HornQuery};
+pub use library::load;
 pub use solver::{Engine, Model, Outcome, Solver};

@@ -60,7 +60,7 @@ impl Writer<'_> {
             [only] => Some(only),
             ref links => z3!(Z3_mk_and(c, links.len() as u32, links.as_ptr())),
         };
-        let is_set = |bit| z3!(Z3_mk_eq(c, bit, z3_sys::Z3_mk_int(c, 1, z3_sys::Z3_mk_bv_sort(c, 1)?)?));
+        let is_set = |bit| z3!(Z3_mk_eq(c, bit, z3!(Z3_mk_int(c, 1, z3!(Z3_mk_bv_sort(c, 1))?))?));
         match op {
             Op::Const(_) => self.constant(self.pool.value(term)?, self.pool.sort(term)),
             Op::Var(_) => {
@@ -85,14 +85,14 @@ impl Writer<'_> {
             Op::Abs => {
                 let negated = z3!(Z3_mk_unary_minus(c, args[0]))?;
                 let zero = self.constant(&0.into(), self.pool.sort(term))?;
-                z3!(Z3_mk_ite(c, z3_sys::Z3_mk_ge(c, args[0], zero)?, args[0], negated))
+                z3!(Z3_mk_ite(c, z3!(Z3_mk_ge(c, args[0], zero))?, args[0], negated))
             }
             Op::ToReal | Op::Coerce => z3!(Z3_mk_int2real(c, args[0])),
             Op::ToInt => z3!(Z3_mk_real2int(c, args[0])),
             Op::IsInt => z3!(Z3_mk_is_int(c, args[0])),
             Op::BvNot => z3!(Z3_mk_bvnot(c, args[0])),
             Op::BvNeg => z3!(Z3_mk_bvneg(c, args[0])),
-            Op::BvComp => z3!(Z3_mk_bvredand(c, z3_sys::Z3_mk_bvxnor(c, args[0], args[1])?)),
+            Op::BvComp => z3!(Z3_mk_bvredand(c, z3!(Z3_mk_bvxnor(c, args[0], args[1]))?)),
             Op::BvRedOr => is_set(z3!(Z3_mk_bvredor(c, args[0]))?),
             Op::BvRedAnd => is_set(z3!(Z3_mk_bvredand(c, args[0]))?),
             Op::BvToNat => z3!(Z3_mk_bv2int(c, args[0], false)),
@@ -110,7 +110,7 @@ impl Writer<'_> {
             }
             // To Z3 an upper bound of 0 means that there is none.
             Op::ReLoop(least, most) if least > most => {
-                z3!(Z3_mk_re_empty(c, z3_sys::Z3_get_sort(c, args[0])?))
+                z3!(Z3_mk_re_empty(c, z3!(Z3_get_sort(c, args[0]))?))
             }
             Op::ReLoop(_, 0) => {
                 let empty = self.constant(&"".into(), Sort::String)?;
@@ -183,7 +183,7 @@ impl Writer<'_> {
             Sort::Real => z3!(Z3_mk_real_sort(c)),
             Sort::BitVec(width) => z3!(Z3_mk_bv_sort(c, width)),
             Sort::String => z3!(Z3_mk_string_sort(c)),
-            Sort::RegLan => z3!(Z3_mk_re_sort(c, z3_sys::Z3_mk_string_sort(c)?)),
+            Sort::RegLan => z3!(Z3_mk_re_sort(c, z3!(Z3_mk_string_sort(c))?)),
             Sort::Array(array) => {
                 let (index, element) = self.pool.array_parts(array);
                 let (index, element) = (self.sort(index)?, self.sort(element)?);
@@ -238,7 +238,7 @@ impl Writer<'_> {
             call = format!("({call})");
         }
         let call = *self.parse(&format!("{script}(assert (= {call} {call}))"), &[])?.first()?;
-        z3!(Z3_get_app_decl(c, z3_sys::Z3_to_app(c, call)?))
+        z3!(Z3_get_app_decl(c, z3!(Z3_to_app(c, call))?))
     }
 
     /// The left side of each equation that `script` asserts. It may use `sorts` by their names.
@@ -262,7 +262,7 @@ impl Writer<'_> {
         // The vector is never released, which keeps what it mentions alive.
         z3!(Z3_ast_vector_inc_ref(c, parsed));
         let left_side = |position| {
-            let equation = z3!(Z3_to_app(c, z3_sys::Z3_ast_vector_get(c, parsed, position)?))?;
+            let equation = z3!(Z3_to_app(c, z3!(Z3_ast_vector_get(c, parsed, position))?))?;
             z3!(Z3_get_app_arg(c, equation, 0))
         };
         (0..z3!(Z3_ast_vector_size(c, parsed))).map(left_side).collect()
@@ -271,43 +271,42 @@ impl Writer<'_> {
 
 /// The maker of an operator that Z3's API gives two arguments.
 fn binary(op: Op) -> Option<Binary> {
-    use z3_sys::*;
     Some(match op {
-        Op::Xor => Z3_mk_xor,
-        Op::Eq => Z3_mk_eq,
-        Op::Le => Z3_mk_le,
-        Op::Lt => Z3_mk_lt,
-        Op::Ge => Z3_mk_ge,
-        Op::Gt => Z3_mk_gt,
-        Op::Divide | Op::Div => Z3_mk_div,
-        Op::Mod => Z3_mk_mod,
-        Op::Concat => Z3_mk_concat,
-        Op::Select => Z3_mk_select,
-        Op::Bv(BvOp::And) => Z3_mk_bvand,
-        Op::Bv(BvOp::Or) => Z3_mk_bvor,
-        Op::Bv(BvOp::Xor) => Z3_mk_bvxor,
-        Op::Bv(BvOp::Nand) => Z3_mk_bvnand,
-        Op::Bv(BvOp::Nor) => Z3_mk_bvnor,
-        Op::Bv(BvOp::Xnor) => Z3_mk_bvxnor,
-        Op::Bv(BvOp::Add) => Z3_mk_bvadd,
-        Op::Bv(BvOp::Sub) => Z3_mk_bvsub,
-        Op::Bv(BvOp::Mul) => Z3_mk_bvmul,
-        Op::Bv(BvOp::Udiv) => Z3_mk_bvudiv,
-        Op::Bv(BvOp::Urem) => Z3_mk_bvurem,
-        Op::Bv(BvOp::Sdiv) => Z3_mk_bvsdiv,
-        Op::Bv(BvOp::Srem) => Z3_mk_bvsrem,
-        Op::Bv(BvOp::Smod) => Z3_mk_bvsmod,
-        Op::Bv(BvOp::Shl) => Z3_mk_bvshl,
-        Op::Bv(BvOp::Lshr) => Z3_mk_bvlshr,
-        Op::Bv(BvOp::Ashr) => Z3_mk_bvashr,
-        Op::BvCompare(BvRelation::Ult) => Z3_mk_bvult,
-        Op::BvCompare(BvRelation::Ule) => Z3_mk_bvule,
-        Op::BvCompare(BvRelation::Ugt) => Z3_mk_bvugt,
-        Op::BvCompare(BvRelation::Uge) => Z3_mk_bvuge,
-        Op::BvCompare(BvRelation::Slt) => Z3_mk_bvslt,
-        Op::BvCompare(BvRelation::Sle) => Z3_mk_bvsle,
-        Op::BvCompare(BvRelation::Sgt) => Z3_mk_bvsgt,
-        Op::BvCompare(BvRelation::Sge) => Z3_mk_bvsge,
+        Op::Xor => function!(Z3_mk_xor(_, _, _)),
+        Op::Eq => function!(Z3_mk_eq(_, _, _)),
+        Op::Le => function!(Z3_mk_le(_, _, _)),
+        Op::Lt => function!(Z3_mk_lt(_, _, _)),
+        Op::Ge => function!(Z3_mk_ge(_, _, _)),
+        Op::Gt => function!(Z3_mk_gt(_, _, _)),
+        Op::Divide | Op::Div => function!(Z3_mk_div(_, _, _)),
+        Op::Mod => function!(Z3_mk_mod(_, _, _)),
+        Op::Concat => function!(Z3_mk_concat(_, _, _)),
+        Op::Select => function!(Z3_mk_select(_, _, _)),
+        Op::Bv(BvOp::And) => function!(Z3_mk_bvand(_, _, _)),
+        Op::Bv(BvOp::Or) => function!(Z3_mk_bvor(_, _, _)),
+        Op::Bv(BvOp::Xor) => function!(Z3_mk_bvxor(_, _, _)),
+        Op::Bv(BvOp::Nand) => function!(Z3_mk_bvnand(_, _, _)),
+        Op::Bv(BvOp::Nor) => function!(Z3_mk_bvnor(_, _, _)),
+        Op::Bv(BvOp::Xnor) => function!(Z3_mk_bvxnor(_, _, _)),
+        Op::Bv(BvOp::Add) => function!(Z3_mk_bvadd(_, _, _)),
+        Op::Bv(BvOp::Sub) => function!(Z3_mk_bvsub(_, _, _)),
+        Op::Bv(BvOp::Mul) => function!(Z3_mk_bvmul(_, _, _)),
+        Op::Bv(BvOp::Udiv) => function!(Z3_mk_bvudiv(_, _, _)),
+        Op::Bv(BvOp::Urem) => function!(Z3_mk_bvurem(_, _, _)),
+        Op::Bv(BvOp::Sdiv) => function!(Z3_mk_bvsdiv(_, _, _)),
+        Op::Bv(BvOp::Srem) => function!(Z3_mk_bvsrem(_, _, _)),
+        Op::Bv(BvOp::Smod) => function!(Z3_mk_bvsmod(_, _, _)),
+        Op::Bv(BvOp::Shl) => function!(Z3_mk_bvshl(_, _, _)),
+        Op::Bv(BvOp::Lshr) => function!(Z3_mk_bvlshr(_, _, _)),
+        Op::Bv(BvOp::Ashr) => function!(Z3_mk_bvashr(_, _, _)),
+        Op::BvCompare(BvRelation::Ult) => function!(Z3_mk_bvult(_, _, _)),
+        Op::BvCompare(BvRelation::Ule) => function!(Z3_mk_bvule(_, _, _)),
+        Op::BvCompare(BvRelation::Ugt) => function!(Z3_mk_bvugt(_, _, _)),
+        Op::BvCompare(BvRelation::Uge) => function!(Z3_mk_bvuge(_, _, _)),
+        Op::BvCompare(BvRelation::Slt) => function!(Z3_mk_bvslt(_, _, _)),
+        Op::BvCompare(BvRelation::Sle) => function!(Z3_mk_bvsle(_, _, _)),
+        Op::BvCompare(BvRelation::Sgt) => function!(Z3_mk_bvsgt(_, _, _)),
+        Op::BvCompare(BvRelation::Sge) => function!(Z3_mk_bvsge(_, _, _)),
         _ => return None,
     })
 }

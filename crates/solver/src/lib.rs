@@ -37,7 +37,7 @@ mod run;
 mod api;
 
 pub use alchemist_parser::Error;
-pub use alchemist_smt::version as z3_version;
+pub use alchemist_smt::{load as load_z3, version as z3_version};
 pub use alchemist_verify::{Answer, Judgement};
 pub use api::{Canceller, Reply, Response, Search, Session, Solver, respond};
 pub use context::{Count, Stats};

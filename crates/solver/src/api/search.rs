@@ -49,6 +49,10 @@ impl Solver {
     /// A search that starts when it is first asked for an answer.
     pub fn search(&mut self, problem: Problem) -> Search<'_> {
         self.rest();
+        // Where one problem follows another, Z3 is loaded here once, and not in the process of each.
+        if std::mem::replace(&mut self.has_searched, true) {
+            let _ = alchemist_smt::load();
+        }
         let supervisor = Supervisor::new(problem, self.options.clone(), self.stats.clone());
         Search { solver: self, supervisor, canceller: Canceller::default(), last: None }
     }

@@ -96,6 +96,8 @@ impl Supervisor {
     fn recover(&mut self, culprit: Option<usize>, end: End, stop: Stop) -> Result<(), Failure> {
         self.child = None;
         self.brief.stats.settle();
+        // Without Z3, each strategy would crash in its turn.
+        alchemist_smt::load().map_err(|reason| Failure { stop: Stop::Fault, reason })?;
         match culprit {
             Some(strategy) if self.brief.ended.iter().all(|ended| ended.0 != strategy) => {
                 log::info!("{} ends: {end}", NAMES[strategy]);

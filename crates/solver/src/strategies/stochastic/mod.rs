@@ -268,4 +268,8 @@ impl Strategy for Metropolis {
         }
         self.is_blind = !self.focus_on_fault();
     }
+
+    fn near_miss(&self, cx: &mut Context) -> Option<Vec<Term>> {
+        (!self.current.is_empty()).then(|| self.bodies(cx))
+    }
 }

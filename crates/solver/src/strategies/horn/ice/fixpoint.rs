@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use alchemist_smt::{Model, Outcome};
 use alchemist_term::{Pool, Program, Term, Value};
 use indexmap::IndexMap;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::super::samples::State;
 use super::super::system::Clause;
@@ -141,7 +141,8 @@ impl Partition {
             Domain::Guard(guard) => vocabulary.guards.get_index(guard).copied(),
             _ => None,
         };
-        let outputs = [&[guard.unwrap_or(pool.bool(true))], &vocabulary.conjectures[..]].concat();
+        let outputs =
+            chain!([guard.unwrap_or(pool.bool(true))], vocabulary.conjectures.iter().copied()).collect_vec();
         let program = Program::new(pool, &vocabulary.params, &outputs);
         Partition { guard, program, regions: IndexMap::new(), formula: pool.bool(false) }
     }
