@@ -20,5 +20,5 @@ pub use answer::{Answer, Seal, Sealed};
 pub use derive::derives;
 pub use judge::Judgement;
 pub use trace::{Inference, Stretch};
-pub use verifier::{Verdict, Verifier};
+pub use verifier::{Verdict, Verifier, are_few};
 pub use witness::{Argument, Instance, Witness};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use alchemist_parser::Problem;
 use alchemist_problem::{Spec, Valuation};
 use alchemist_smt::{Engine, LazySmt, Outcome, Solver};
-use alchemist_term::{Fun, Pool, Program, Term, Value};
+use alchemist_term::{BitVec, Fun, Pool, Program, Sort, Term, Value};
 use itertools::Itertools;
 
 use crate::Answer;
@@ -14,6 +14,27 @@ use crate::answer::Solution;
 
 /// The work that a quick engine gets on a formula that it may not suit, before Z3 may choose its own.
 const QUICK_TRY: u64 = 200_000;
+
+/// Evaluation at every valuation goes first if the variables have no more bits than these together,
+/// and it takes no more operations than these, which is about what starting Z3 costs.
+const MOST_BITS: u32 = 10;
+const MOST_OPERATIONS: usize = 200_000;
+
+/// Whether proofs about these variables are likely to do without Z3.
+pub fn are_few(pool: &Pool, variables: &[Term]) -> bool {
+    few_bits(pool, variables).is_some()
+}
+
+fn few_bits(pool: &Pool, variables: &[Term]) -> Option<u32> {
+    let bits = |&variable: &Term| match pool.sort(variable) {
+        Sort::Bool => Some(1),
+        Sort::BitVec(width) => Some(width),
+        _ => None,
+    };
+    variables
+        .iter()
+        .try_fold(0, |total, variable| Some(total + bits(variable)?).filter(|&total| total <= MOST_BITS))
+}
 
 /// What has come of a candidate.
 #[derive(Debug)]
@@ -106,10 +127,8 @@ impl Verifier {
         let compile =
             |&(function, body): &(Fun, Term)| Program::new(pool, &pool.function(function).params, &[body]);
         let mut bodies = meanings.iter().map(compile).collect_vec();
-        if self.spec.variables.is_empty()
-            && let Some(holds) = self.evaluate(&mut bodies, &[])
-        {
-            return if holds { Ok(()) } else { Err(Verdict::Refuted(Valuation::default())) };
+        if let Some(verdict) = self.evaluate_everywhere(pool, &mut bodies) {
+            return verdict;
         }
         if let Some(known) = suspects.iter().find(|known| self.evaluate(&mut bodies, known) == Some(false)) {
             return Err(Verdict::Refuted(known.clone()));
@@ -123,6 +142,29 @@ impl Verifier {
             Outcome::Unknown if self.smt.work() - before >= limit => Err(Verdict::OutOfWork),
             Outcome::Unknown => Err(Verdict::Undecided),
         }
+    }
+
+    /// Decides the specification by its value at every valuation, if those are few and it has one at each.
+    fn evaluate_everywhere(&mut self, pool: &Pool, bodies: &mut [Program]) -> Option<Result<(), Verdict>> {
+        let bits = few_bits(pool, &self.spec.variables)?;
+        let calls = self.spec.shape.calls.saturating_mul(bodies.iter().map(Program::cost).max().unwrap_or(0));
+        if bits > 0 && calls.saturating_add(self.formula.cost()) > MOST_OPERATIONS >> bits {
+            return None;
+        }
+        let values = |&variable: &Term| match pool.sort(variable) {
+            Sort::BitVec(width) => {
+                (0..1 << width).map(|word| BitVec::from_word(width, word).into()).collect()
+            }
+            _ => vec![Value::Bool(false), Value::Bool(true)],
+        };
+        // Without variables there is one valuation, the empty one.
+        let valuations = self.spec.variables.iter().map(values).multi_cartesian_product();
+        for valuation in valuations {
+            if !self.evaluate(bodies, &valuation)? {
+                return Some(Err(Verdict::Refuted(valuation.into())));
+            }
+        }
+        Some(Ok(()))
     }
 
     /// The specification's value at `valuation`, with a program over its parameters for each unknown.

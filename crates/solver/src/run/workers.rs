@@ -28,8 +28,9 @@ pub(super) fn search(mut problem: Problem, brief: Brief, parent: Arc<Parent>) {
     let started = Instant::now();
     let options = brief.options.clone();
     let is_alone = options.jobs.is_some_and(|jobs| jobs.get() == 1);
-    let needs_z3 =
-        problem.pool.subterms(&problem.constraints).into_iter().any(|it| problem.pool.is_variable(it));
+    let mut variables = problem.pool.subterms(&problem.constraints);
+    variables.retain(|&term| problem.pool.is_variable(term));
+    let needs_z3 = !alchemist_verify::are_few(&problem.pool, &variables);
     let (supply, supplied) = mpsc::channel();
     let (announce, announced) = mpsc::channel();
     let mut posts = vec![Arc::new(Post::new(0, is_alone))];
