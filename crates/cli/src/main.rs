@@ -33,6 +33,9 @@ fn main() {
             writeln!(out, "[{:.3} s] {}", start.elapsed().as_secs_f64(), record.args())
         })
         .init();
+    if arguments.command.is_some() {
+        process::use_huge_pages();
+    }
     // A comparison has solvers of its own to stop first.
     if !matches!(arguments.command, Some(Command::Compare(_))) {
         pipes::watch_signals();

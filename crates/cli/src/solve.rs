@@ -19,6 +19,8 @@ const REST: Duration = Duration::from_millis(250);
 /// Past so many bytes without a reply, commands are only run in a lull. Running them takes far more
 /// memory than holding them, and the input may be about to pass its limit.
 const FLOOD: usize = 4 << 20;
+/// Reading a file of more bytes gains more from huge pages than its search loses.
+const LARGE: usize = 256 << 10;
 
 /// An error is a whole message for standard error.
 pub fn run(arguments: &Solve, start: Instant) -> Result<(), String> {
@@ -27,7 +29,11 @@ pub fn run(arguments: &Solve, start: Instant) -> Result<(), String> {
     let session = ManuallyDrop::new(Session::new(options(arguments, start)));
     let mut run = Run { source, session, unanswered: 0, has_replied: false };
     if run.source.is_whole() || arguments.parse_only {
-        run.session.input.close(&run.source.read_all()?).map_err(|error| run.blame(&error))?;
+        let bytes = run.source.read_all()?;
+        if bytes.len() > LARGE {
+            process::use_huge_pages();
+        }
+        run.session.input.close(&bytes).map_err(|error| run.blame(&error))?;
     }
     if arguments.parse_only {
         while run.session.input.step().map_err(|error| run.blame(&error))?.is_some() {}

@@ -31,6 +31,10 @@ pub(super) fn search(mut problem: Problem, brief: Brief, parent: Arc<Parent>) {
     let mut variables = problem.pool.subterms(&problem.constraints);
     variables.retain(|&term| problem.pool.is_variable(term));
     let needs_z3 = !alchemist_verify::are_few(&problem.pool, &variables);
+    if needs_z3 {
+        // A thread that started now would only wait for the loader's lock. A failure shows at the first call.
+        let _ = alchemist_smt::load();
+    }
     let (supply, supplied) = mpsc::channel();
     let (announce, announced) = mpsc::channel();
     let mut posts = vec![Arc::new(Post::new(0, is_alone))];
