@@ -102,3 +102,27 @@ fn verbose_prints_the_way_to_an_unsafe_state() {
     let end = "rounds of one loop ...\n  p at x = 2000000\n  and then this fails, on line 2: (constraint (=> (p x) (< x 2000000)))";
     assert!(log.contains(":\n  p at x = 0\n") && log.contains(end), "{log}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_z3_that_cannot_be_loaded_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("libz3.so"), "not a library").unwrap();
+    let run = |argument: &str, constraint: &str| {
+        let text = format!(
+            "(synth-fun f ((n Int)) Int) (declare-var k Int) (constraint {constraint}) (check-synth)"
+        );
+        let mut command = cargo_bin_cmd!();
+        let output =
+            command.arg(argument).env("LD_LIBRARY_PATH", folder.path()).write_stdin(text).output().unwrap();
+        (
+            output.status.code(),
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
+    };
+    let (status, _, errors) = run("--version", "true");
+    assert!(status == Some(1) && errors.starts_with("error: cannot load Z3: "), "{errors}");
+    let (_, response, errors) = run("-", "(> (f k) k)");
+    assert!(response == "fail\n" && errors.contains("fail: cannot load Z3: "), "{errors}");
+}

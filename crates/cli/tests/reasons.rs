@@ -184,3 +184,16 @@ fn an_unsupported_background_symbol_is_named() {
         );
     }
 }
+
+#[test]
+fn a_search_that_makes_no_candidate_still_has_a_closest() {
+    let text = "(synth-fun f ((x Int)) Int ((S Int)) ((S Int (x (* S S)))))
+                (constraint (= (f 1) 1))
+                (constraint (= (f 2) 3))
+                (check-synth)";
+    for strategy in ["enumerative", "stochastic"] {
+        let (response, log) = run(text, &format!("-v -j 1 --work-limit 0.02 --strategy {strategy}"));
+        assert_eq!(response, "fail\n");
+        assert!(log.contains("fails on line 3: (constraint (= (f 2) 3))"), "{log}");
+    }
+}

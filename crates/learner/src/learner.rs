@@ -30,6 +30,8 @@ pub struct Learner {
     learnt: Vec<Leaf>,
     memory: guards::Memory,
     effort: Effort,
+    /// The work after which no round has a hypothesis.
+    limit: usize,
     leftovers: Leftovers,
 }
 
@@ -48,6 +50,7 @@ impl Learner {
             learnt,
             memory,
             effort,
+            limit: usize::MAX,
             leftovers: Leftovers::SpecialCases,
         }
     }
@@ -65,14 +68,19 @@ impl Learner {
         self.memory.is_hasty = true;
     }
 
-    /// Makes the learner give up once its [`work`](Self::work) in all is over `limit`.
-    pub fn limit_work(&mut self, limit: usize) {
-        self.effort.limit = limit;
+    /// Makes later hypotheses pass over the sample at `position`.
+    pub fn withdraw(&mut self, position: usize) {
+        self.cloud.rows.remove(position);
     }
 
-    /// Whether it is. The last hypothesis may then be wrong, and no teacher has been shown it.
+    /// Makes each [`round`](Self::round) give up once the [`work`](Self::work) in all is over `limit`.
+    pub fn limit_work(&mut self, limit: usize) {
+        self.limit = limit;
+    }
+
+    /// Whether it is.
     pub fn is_out_of_work(&self) -> bool {
-        self.effort.work > self.effort.limit
+        self.effort.work > self.limit
     }
 
     /// The kind of function that is being learnt.
@@ -110,15 +118,12 @@ impl Learner {
     /// One round of the paper's loop: puts a hypothesis to `teacher`, and returns it if it is
     /// accepted. Otherwise the teacher's reply changes the samples for the next round.
     pub fn round(&mut self, teacher: &mut dyn Teacher) -> Option<Hypothesis> {
-        let hypothesis = self.hypothesis(teacher.hints());
-        if self.is_out_of_work() {
-            return None;
-        }
+        let hypothesis = self.hypothesis_within(teacher.hints(), self.limit.saturating_sub(self.work()))?;
         let counterexamples = teacher.counterexamples(&hypothesis);
         let retractions = teacher.retractions();
         let is_accepted = counterexamples.is_empty() && retractions.is_empty();
         for position in retractions {
-            self.cloud.rows.remove(position);
+            self.withdraw(position);
         }
         self.extend(counterexamples);
         is_accepted.then_some(hypothesis)
@@ -132,6 +137,15 @@ impl Learner {
         self.hinted_leaves = hints.leaves().len();
         let learnt = self.by_hints(hints).or_else(|| self.by_geometry(hints));
         learnt.unwrap_or(Decision::Leaf(Plane::constant(Number::ZERO)))
+    }
+
+    /// As [`hypothesis`](Self::hypothesis), but `None` if that takes more than `work`, or is cancelled.
+    pub fn hypothesis_within(&mut self, hints: &dyn Hints, work: usize) -> Option<Hypothesis> {
+        self.effort.limit = self.effort.work.saturating_add(work);
+        let hypothesis = self.hypothesis(hints);
+        let is_cancelled = self.effort.is_cancelled();
+        self.effort.limit = usize::MAX;
+        (!is_cancelled).then_some(hypothesis)
     }
 
     /// A function of hinted leaves and guards alone.

@@ -34,39 +34,25 @@ fn default_grammar(pool: &mut Pool, spec: &Spec, position: usize) -> Grammar {
     let function = pool.function(spec.unknowns[position].function).clone();
     let logic = spec.logic_of(pool, position);
     // A background function is offered by its name, and not as its table.
-    let tables =
-        spec.background.tables.iter().filter(|(_, table)| function.params.contains(table)).collect_vec();
-    let params =
-        function.params.iter().copied().filter(|&param| tables.iter().all(|it| it.1 != param)).collect_vec();
-    let sorts_of = |terms: &[Term]| terms.iter().map(|&term| pool.sort(term)).collect_vec();
-    let calls = tables.iter().map(|it| (Op::Call(it.0), sorts_of(&pool.function(it.0).params))).collect_vec();
-    let given = sorts_of(&params);
-    let called =
-        tables.iter().map(|it| pool.function(it.0).sort).chain(calls.iter().flat_map(|it| it.1.clone()));
-    let signature = given.iter().copied().chain(called);
-    let sorts =
-        sorts_within(pool, [function.sort].into_iter().chain(signature).chain([Sort::Bool]).collect());
+    let mut params = function.params.clone();
+    let mut callees = spec.background.tables.clone();
+    callees.retain(|(_, table)| params.contains(table));
+    params.retain(|param| callees.iter().all(|(_, table)| table != param));
+    let given = sorts_of(pool, &params);
+    let calls =
+        callees.iter().map(|&(callee, _)| (Op::Call(callee), sorts_of(pool, &pool.function(callee).params)));
+    let calls = calls.collect_vec();
+
+    let mut sorts = IndexSet::from([function.sort]);
+    sorts.extend(&given);
+    sorts.extend(callees.iter().map(|&(callee, _)| pool.function(callee).sort));
+    sorts.extend(calls.iter().flat_map(|(_, inputs)| inputs));
+    sorts.insert(Sort::Bool);
+    let sorts = sorts_within(pool, sorts);
     let symbols: IndexMap<Sort, Term> = sorts.iter().map(|&sort| (sort, pool.variable("E", sort))).collect();
-    // Operators with indices, and rare ones, are worth their cost only where the specification has them.
-    let shape =
-        |&term: &Term| (pool.op(term), pool.args(term).iter().map(|&arg| pool.sort(arg)).collect_vec());
-    let used = pool.subterms(&[spec.formula]).iter().map(shape).filter(|(op, _)| is_rare(*op)).collect_vec();
-    // In a linear logic a quotient is seldom wanted unless the specification has one.
-    let quotients = [(Op::Div, Sort::Int), (Op::Mod, Sort::Int), (Op::Divide, Sort::Real)].into_iter();
-    let quotients = quotients
-        .filter(|_| !logic.linear && !pool.is_linear(spec.formula))
-        .map(|(op, sort)| (op, vec![sort; 2]))
-        .collect_vec();
-    let shapes = sorts
-        .iter()
-        .flat_map(|&sort| operators(pool, sort))
-        .chain(resizings(&sorts))
-        .chain(used)
-        .chain(quotients)
-        .chain(calls)
-        .filter(|(op, _)| !spec.hidden.contains(op))
-        .unique()
-        .collect_vec();
+    let mut shapes = theory_operators(pool, spec.formula, logic, &sorts);
+    shapes.extend(calls);
+    shapes.retain(|(op, _)| !spec.hidden.contains(op));
 
     let mut rules: IndexSet<Term> = params.into_iter().collect();
     let mut factors: IndexMap<Sort, NonTerminal> = IndexMap::new();
@@ -102,6 +88,30 @@ fn default_grammar(pool: &mut Pool, spec: &Spec, position: usize) -> Grammar {
     Grammar { symbols: symbols.iter().map(symbol).chain(factors.into_values()).collect() }
 }
 
+fn sorts_of(pool: &Pool, terms: &[Term]) -> Vec<Sort> {
+    terms.iter().map(|&term| pool.sort(term)).collect()
+}
+
+/// The operators that are worth their cost in a body of these `sorts`, each with the sorts of its arguments.
+fn theory_operators(
+    pool: &Pool,
+    formula: Term,
+    logic: Logic,
+    sorts: &IndexSet<Sort>,
+) -> IndexSet<(Op, Vec<Sort>)> {
+    let mut shapes: IndexSet<_> = sorts.iter().flat_map(|&sort| operators(pool, sort)).collect();
+    shapes.extend(resizings(sorts));
+    // Those with indices, and rare ones, are only offered where the specification has them.
+    for term in pool.subterms(&[formula]).into_iter().filter(|&term| is_rare(pool.op(term))) {
+        shapes.insert((pool.op(term), sorts_of(pool, pool.args(term))));
+    }
+    if !logic.linear && !pool.is_linear(formula) {
+        let quotients = [(Op::Div, Sort::Int), (Op::Mod, Sort::Int), (Op::Divide, Sort::Real)];
+        shapes.extend(quotients.map(|(op, sort)| (op, vec![sort; 2])));
+    }
+    shapes
+}
+
 /// Whether the values of `sort` are literals.
 fn is_atomic(sort: Sort) -> bool {
     !matches!(sort, Sort::Array(_) | Sort::Declared(_) | Sort::RegLan)
@@ -130,7 +140,9 @@ fn resizings(sorts: &IndexSet<Sort>) -> Vec<(Op, Vec<Sort>)> {
     let widths =
         sorts.iter().filter_map(|sort| if let Sort::BitVec(width) = sort { Some(*width) } else { None });
     let between = |(narrow, wide): (u32, u32)| {
-        let (from, to, more) = (Sort::BitVec(narrow), Sort::BitVec(wide), wide - narrow);
+        let from = Sort::BitVec(narrow);
+        let to = Sort::BitVec(wide);
+        let more = wide - narrow;
         [
             (Op::ZeroExtend(more), vec![from]),
             (Op::SignExtend(more), vec![from]),
@@ -217,7 +229,13 @@ pub fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
         }
         _ => Vec::new(),
     };
-    let (mut uses, occurrences) = (IndexMap::<Value, usize>::new(), pool.occurrences(formula));
+    let mut uses = IndexMap::<Value, usize>::new();
+    let occurrences = pool.occurrences(formula);
+    // Sharing lets a term occur more often than can be counted.
+    let mut count = |value, more| {
+        let uses = uses.entry(value).or_default();
+        *uses = uses.saturating_add(more);
+    };
     let is_call = |term: Term| matches!(pool.op(term), Op::Call(_));
     for term in pool.subterms(&[formula]) {
         let is_example = pool
@@ -230,15 +248,15 @@ pub fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
         } else if is_example {
             1
         } else {
-            2 * occurrences[&term].min(1 << 20)
+            occurrences[&term].saturating_mul(2)
         };
         for value in
             pool.args(term).iter().filter(|&&arg| pool.sort(arg) == sort).flat_map(|&arg| pool.literal(arg))
         {
             for token in tokens(value.as_string().unwrap_or_default()).unique() {
-                *uses.entry(Value::String(token.into())).or_default() += 1;
+                count(Value::String(token.into()), 1);
             }
-            *uses.entry(value).or_default() += weight;
+            count(value, weight);
         }
     }
     // Text that belongs to one example would only let a body learn that example by heart.

@@ -42,7 +42,9 @@ pub(crate) fn clauses(pool: &mut Pool, spec: &Spec) -> Option<Vec<Implication>> 
     let mut clauses = Vec::new();
     for (conjunct, &formula) in spec.conjuncts.iter().enumerate() {
         for disjunction in distribute(pool, formula, true, &calling)? {
-            let (mut body, mut heads, mut conditions) = (Vec::new(), Vec::new(), Args::new());
+            let mut body = Vec::new();
+            let mut heads = Vec::new();
+            let mut conditions = Args::new();
             for (term, truth) in disjunction.into_iter().unique() {
                 match spec.callee(pool, term) {
                     _ if pool.args(term).iter().any(|arg| calling.contains(arg)) => return None,

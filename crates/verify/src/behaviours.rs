@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use crate::rule::rules;
 
 /// The evaluations after which the behaviours are taken not to close.
-const MOST_STEPS: u64 = 200_000;
+const MOST_STEPS: usize = 200_000;
 /// Z3 gets a case for each behaviour of the start symbol, and is slow on more than these.
 const MOST_BEHAVIOURS: usize = 2_000;
 
@@ -21,13 +21,16 @@ type Behaviours = IndexSet<Vec<Value>, FxBuildHasher>;
 /// A closure of behaviours, with integers taken modulo `modulus` if there is one.
 pub(crate) struct Closure {
     pub modulus: Option<Number>,
-    pub steps: u64,
+    /// The operators that it has evaluated, and how many it may.
+    pub operations: u64,
+    pub limit: u64,
 }
 
 impl Closure {
     /// A formula that the ground calls of `unknown` in `formula` satisfy, whichever term it is.
     pub fn reachable(&mut self, pool: &mut Pool, unknown: &Unknown, formula: Term) -> Option<Term> {
-        let (mut calls, mut points) = (Vec::new(), Vec::new());
+        let mut calls = Vec::new();
+        let mut points = Vec::new();
         // A call under a quantifier has no fixed arguments, and so is left free.
         let open = pool.containing(&[formula], |term| pool.is_variable(term));
         for call in pool.subterms(&[formula]) {
@@ -64,6 +67,7 @@ impl Closure {
         }
         // For each rule that has had a turn, how many behaviours its children had then.
         let mut seen: Vec<Option<Vec<usize>>> = vec![None; rules.len()];
+        let mut steps = 0;
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for ((rule, program), seen) in rules.iter().zip(&mut programs).zip(&mut seen) {
@@ -71,8 +75,10 @@ impl Closure {
                 for choice in sizes.iter().map(|&size| 0..size).multi_cartesian_product() {
                     let is_old =
                         seen.as_ref().is_some_and(|seen| choice.iter().zip(seen).all(|(at, size)| at < size));
-                    self.steps += if is_old { 1 } else { points.len().max(1) as u64 };
-                    if self.steps > MOST_STEPS {
+                    let runs = if is_old { 0 } else { points.len() };
+                    steps += runs.max(1);
+                    self.operations += (1 + runs * (1 + program.cost())) as u64;
+                    if steps > MOST_STEPS || self.operations > self.limit {
                         return None;
                     } else if is_old {
                         continue;

@@ -104,7 +104,8 @@ impl Verifier {
         let mut loops = Vec::new();
         for stretch @ Stretch { inferences, rounds } in stretches {
             if !rounds.is_one() {
-                let (first, last) = (inferences.first()?, inferences.last()?);
+                let first = inferences.first()?;
+                let last = inferences.last()?;
                 let starts = facts.contains(&first.fact(pool, first.from?, &Number::ZERO)?);
                 if !(starts && self.repeats(pool, stretch, limit)?) {
                     return Some(false);

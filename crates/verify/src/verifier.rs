@@ -89,7 +89,8 @@ impl Verifier {
         if bodies.len() != self.spec.unknowns.len() {
             return Verdict::Inadmissible("a candidate must define every unknown".to_owned());
         }
-        let (mut definitions, mut meanings) = (Vec::new(), Vec::new());
+        let mut definitions = Vec::new();
+        let mut meanings = Vec::new();
         for (position, &body) in bodies.iter().enumerate() {
             let spec = self.spec.clone();
             match self.reading(pool, |problem| as_printed(problem, &spec, position, body, &meanings)) {

@@ -10,8 +10,9 @@ use crate::{Answer, Stretch, Verifier, behaviours, derivations, truth_tables};
 
 /// The most constraints and inputs that are quoted from a witness.
 const MOST_QUOTED: usize = 12;
-/// The applications of gates in the time of one of Z3's units of work.
+/// The applications of gates, and the evaluator's operations, in the time of one of Z3's units of work.
 const GATES_A_UNIT: u64 = 8;
+const OPERATIONS_A_UNIT: u64 = 4;
 
 /// A reason to think that there is no solution.
 #[derive(Debug, Clone)]
@@ -93,9 +94,13 @@ impl Verifier {
                 formula = pool.inline_all(&[formula], &bodies)[0];
             }
             Argument::Behaviours { unknown, modulus } => {
-                let mut closure = behaviours::Closure { modulus: modulus.map(Into::into), steps: 0 };
+                let mut closure = behaviours::Closure {
+                    modulus: modulus.map(Into::into),
+                    operations: 0,
+                    limit: limit.saturating_mul(OPERATIONS_A_UNIT),
+                };
                 let reachable = closure.reachable(pool, self.spec.unknowns.get(unknown)?, formula);
-                self.steps += closure.steps;
+                self.steps += closure.operations / OPERATIONS_A_UNIT;
                 formula = pool.and([formula, reachable?]);
             }
             Argument::TruthTables { unknown } => {

@@ -193,3 +193,21 @@ fn an_answer_opens_only_under_its_own_seal() {
     assert_eq!(Seal::default().open(seal.close(answer.clone())), None);
     assert_eq!(seal.open(seal.close(answer.clone())), Some(answer));
 }
+
+#[test]
+fn evaluation_proves_only_what_holds_at_every_valuation() {
+    let verdict = |constraint: &str| {
+        let mut court = Court::new(&format!(
+            "(synth-fun f () Bool) (declare-var p Bool) (declare-var w (_ BitVec 9)) (constraint {constraint})"
+        ));
+        let body = court.pool.bool(false);
+        court.verifier.solution(&mut court.pool, &[body], &[], u64::MAX)
+    };
+    assert!(matches!(verdict("(or f (bvule w #b111111111))"), Verdict::Proved(_)));
+    for (truth, word) in [(false, 0), (true, 511)] {
+        let verdict = verdict(&format!("(or f (distinct p {truth}) (distinct w (_ bv{word} 9)))"));
+        let expected = [Value::Bool(truth), BitVec::from_word(9, word).into()];
+        assert!(matches!(verdict, Verdict::Refuted(valuation) if valuation[..] == expected));
+    }
+    assert!(matches!(verdict("(or f p (= (div 1 0) 0))"), Verdict::Refuted(_)), "it has no value");
+}

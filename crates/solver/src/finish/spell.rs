@@ -4,15 +4,17 @@ use std::rc::Rc;
 
 use alchemist_problem::{Grammar, NonTerminal};
 use alchemist_term::{Op, Pool, Term};
+use alchemist_verify::derives;
 use rustc_hash::FxHashMap;
 
 use super::split::Splitter;
-use crate::grammar::{IndexedGrammar, Rule};
-use alchemist_verify::derives;
+use crate::grammar::{IndexedGrammar, Rule, START};
 
 /// How many goals one spelling may look at, besides some for each subterm.
 const GOALS: usize = 20_000;
 const GOALS_A_SUBTERM: usize = 200;
+/// The ways to bind a rule's holes multiply with its depth, and the shortest are among the first.
+const MOST_WAYS: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Spelling {
@@ -62,7 +64,7 @@ impl Speller {
         // again for as long as a pass spells something new.
         let spelt = loop {
             let before = self.known.len();
-            let spelt = self.goal(pool, 0, goal);
+            let spelt = self.goal(pool, START, goal);
             self.known.retain(|_, spelling| spelling.is_some());
             if spelt.is_some() || self.known.len() == before {
                 break spelt.map(|spelling| spelling.term);
@@ -133,7 +135,6 @@ impl Speller {
         goal: Term,
         mut bindings: Bindings,
     ) -> Vec<Bindings> {
-        const MOST_WAYS: usize = 32;
         if let Some(hole) = rule.variables.iter().position(|&hole| hole == pattern) {
             return Vec::from_iter((*bindings[hole].get_or_insert(goal) == goal).then_some(bindings));
         }

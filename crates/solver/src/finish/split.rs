@@ -4,6 +4,11 @@ use alchemist_term::{Args, Comparison, Linear, Number, Op, Pool, Relation, Sort,
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+/// An operator of many operands splits in ways that multiply, and the plainest come first.
+const MOST_NESTINGS: usize = 16;
+/// A constant of more than so many coins is built by halving, and not coin by coin.
+const MOST_COINS: i64 = 4;
+
 type Form = Linear<Term>;
 
 pub(super) struct Splitter {
@@ -55,7 +60,7 @@ impl Splitter {
                     let rests = self.split(pool, pair[1], op, &like[1..]);
                     rests.into_iter().map(move |rest| [pair[0]].into_iter().chain(rest).collect())
                 };
-                pairs.into_iter().flat_map(&mut nest).take(16).collect()
+                pairs.into_iter().flat_map(&mut nest).take(MOST_NESTINGS).collect()
             }
             (Op::Add | Op::Sub | Op::Mul | Op::Divide | Op::ToReal | Op::Coerce, 1 | 2) => {
                 let forms = [pool.linear(goal)].into_iter().chain(by_quotient(pool, goal));
@@ -142,8 +147,10 @@ impl Splitter {
         match form.terms() {
             [] => {
                 let above = self.coins.partition_point(|coin| *coin < form.constant);
-                let is_near =
-                    self.coins.last().is_some_and(|largest| form.constant.abs() <= largest * Number::from(4));
+                let is_near = self
+                    .coins
+                    .last()
+                    .is_some_and(|largest| form.constant.abs() <= largest * Number::from(MOST_COINS));
                 let nearest = self.coins[above.saturating_sub(1)..].iter().take(2).filter(|_| is_near);
                 let nearest =
                     nearest.filter(|&coin| (&form.constant - coin).abs() < form.constant.abs()).cloned();
@@ -174,7 +181,8 @@ impl Splitter {
             Op::Lt | Op::Gt => Relation::Lt,
             _ => Relation::Eq,
         };
-        let (zero, one) = (Form::constant(Number::ZERO), Form::constant(Number::ONE));
+        let zero = Form::constant(Number::ZERO);
+        let one = Form::constant(Number::ONE);
         let mut pairs = match (pool.as_comparison(goal), pool.value(goal).and_then(Value::as_bool)) {
             (Some(Comparison { form, relation }), _) => {
                 let form = match (relation, wanted) {
@@ -245,7 +253,8 @@ fn halves(pool: &mut Pool, goal: Term, op: Op) -> Option<[Term; 2]> {
             Some([weak, pool.simple_app(Op::Distinct, &[a, b])])
         }
         (Op::Eq | Op::Xor, &[a, b]) if op == Op::Or && pool.sort(a) == Sort::Bool => {
-            let (not_a, not_b) = (pool.negate(a), pool.negate(b));
+            let not_a = pool.negate(a);
+            let not_b = pool.negate(b);
             let cases = if head == Op::Eq { [[a, b], [not_a, not_b]] } else { [[a, not_b], [not_a, b]] };
             Some(cases.map(|case| pool.simple_app(Op::And, &case)))
         }

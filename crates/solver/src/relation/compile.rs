@@ -27,7 +27,8 @@ impl Compiled {
         };
         let mut parts = vec![compiler.formula(formula)];
         if compiler.pool.sort(output) == Sort::Bool {
-            let (below, within) = (compiler.bound(-1), compiler.bound(1));
+            let below = compiler.bound(-1);
+            let within = compiler.bound(1);
             parts.extend([compiler.push(Subformula::Not(below)), within]);
         }
         compiler.push(Subformula::And(parts));
@@ -143,7 +144,8 @@ impl Compiler<'_> {
         match self.pool.compare(op, left, right) {
             Some(comparison) => self.comparison(comparison.form, comparison.relation),
             None => {
-                let (left, right) = (self.formula(left), self.formula(right));
+                let left = self.formula(left);
+                let right = self.formula(right);
                 self.equivalence(left, right)
             }
         }
@@ -251,14 +253,16 @@ impl Compiler<'_> {
     /// Opaque atoms are only tried at roots. For one like `(= (mod output k) r)`, this adds the
     /// nearest solutions above and below each root.
     fn add_congruence_roots(&mut self) {
-        let Some(origin) = (!self.opaque.is_empty()).then(|| Plane::constant(Number::ZERO)) else { return };
-        self.roots.insert(origin);
+        if self.opaque.is_empty() {
+            return;
+        }
+        self.roots.insert(Plane::constant(Number::ZERO));
         let roots = self.roots.iter().map(|root| root.rename(|at| self.coordinates[at])).collect_vec();
         for atom in self.opaque.clone() {
             let Some((solution, modulus)) = self.congruence(atom) else { continue };
             for (root, offset, direction) in itertools::iproduct!(&roots, [0, 1], [1, -1]) {
-                let (direction, start) =
-                    (Number::from(direction), root.shifted(&(offset * direction).into()));
+                let start = root.shifted(&(offset * direction).into());
+                let direction = Number::from(direction);
                 let parts = [self.pool.sum(&(&(&solution - &start) * &direction), Sort::Int), modulus];
                 let distance = self.pool.simple_app(Op::Mod, &parts);
                 let nearest = self.plane(&start.plus_multiple(&direction, &self.pool.linear(distance)));

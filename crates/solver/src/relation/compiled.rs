@@ -82,12 +82,8 @@ impl Compiled {
 
     fn form(&self, pool: &mut Pool, plane: &Plane) -> Linear<Term> {
         // A logic without integers has real parameters or a real output.
-        let has_integers = self.output_sort == Sort::Int || self.sorts.contains(&Sort::Int);
-        let sort = if has_integers || self.output_sort == Sort::Bool && !self.sorts.contains(&Sort::Real) {
-            Sort::Int
-        } else {
-            Sort::Real
-        };
+        let has = |sort| self.output_sort == sort || self.sorts.contains(&sort);
+        let sort = if has(Sort::Real) && !has(Sort::Int) { Sort::Real } else { Sort::Int };
         plane.rename(|coordinate| match self.coordinates[coordinate] {
             flag if self.sorts[coordinate] == Sort::Bool => pool.indicator(flag, sort),
             term => term,

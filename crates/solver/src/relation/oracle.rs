@@ -70,7 +70,8 @@ impl Oracle {
     /// One right output, where evaluation has found none.
     fn ask_z3(&mut self, cx: &mut Context, inputs: &[Number]) -> Option<Outputs> {
         let mut solver = cx.smt().solver(Engine::Incremental);
-        let (pool, relation) = (&mut cx.pool, &self.relation);
+        let pool = &mut cx.pool;
+        let relation = &self.relation;
         let formula =
             pool.and(relation.examples.get(inputs).into_iter().flatten().copied().chain([relation.formula]));
         let bindings = relation.bindings(pool, inputs);

@@ -18,7 +18,7 @@ use crate::context::{Work, price};
 pub(crate) struct Solved {
     /// Under an opaque atom, only those that are roots.
     pub outputs: Outputs,
-    /// The value of each of the region's roots.
+    /// The value of each of the relation's roots.
     roots: Vec<Number>,
 }
 
@@ -50,7 +50,8 @@ impl Compiled {
             self.opaque.run(values(&point[..self.arity], &self.sorts).chain([value(cut, self.output_sort)]));
             opaque.push(self.opaque.outputs().map(|truth| *truth == Value::Bool(true)).collect_vec());
         }
-        let (cells, mut runs) = (2 * cuts.len() + 1, Vec::<[usize; 2]>::new());
+        let cells = 2 * cuts.len() + 1;
+        let mut runs = Vec::<[usize; 2]>::new();
         for first in (0..cells).step_by(64) {
             let right = self.right_cells(point, first, &ranks, &opaque);
             let tried = (first..cells.min(first + 64)).filter(|cell| opaque.is_empty() || cell % 2 == 1);
@@ -114,7 +115,8 @@ impl Compiled {
     /// next integer in from one, or the middle of two.
     pub fn leaves(&self, solved: &Solved) -> Vec<Plane> {
         let roots_at = |end: &Number, offset: i64| {
-            let (root, offset) = (end - Number::from(offset), Number::from(offset));
+            let root = end - Number::from(offset);
+            let offset = Number::from(offset);
             let matching = self.roots.iter().zip(&solved.roots).filter(|(_, value)| **value == root);
             matching.map(|(root, _)| root.shifted(&offset)).collect_vec()
         };
@@ -144,7 +146,8 @@ impl Compiled {
 
     /// The comparisons on which it depends whether `leaf` is right.
     pub fn guards(&self, leaf: &Plane) -> Vec<Guard> {
-        let (mut guards, mut truths) = (Vec::new(), Vec::<Option<bool>>::new());
+        let mut guards = Vec::new();
+        let mut truths = Vec::<Option<bool>>::new();
         for node in &self.nodes {
             let guard = match node {
                 Subformula::Bound(root, relation) => {

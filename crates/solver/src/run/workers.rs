@@ -41,7 +41,8 @@ pub(super) fn search(mut problem: Problem, brief: Brief, parent: Arc<Parent>) {
     let stack = stack_size(|| threads(&options));
 
     // Deep terms need a worker's stack, so the first makes the specification for all.
-    let (post, to_parent) = (posts[0].clone(), parent.clone());
+    let post = posts[0].clone();
+    let to_parent = parent.clone();
     let first = parent.spawn(stack, move || {
         let team = Arc::new(Team::new(brief, to_parent, problem.specify()));
         let _ = announce.send((team.clone(), (!is_alone).then(|| problem.clone())));
@@ -70,7 +71,8 @@ pub(super) fn search(mut problem: Problem, brief: Brief, parent: Arc<Parent>) {
             for number in posts.len()..count {
                 let post = Arc::new(Post::new(number, is_first && number + 1 == count));
                 posts.push(post.clone());
-                let (problem, team) = (problem.clone(), team.clone());
+                let problem = problem.clone();
+                let team = team.clone();
                 // Under a limit on threads, those that have started go on alone.
                 parent.spawn(stack, move || Worker::new(problem, &team, &post, z3(&post, None)).run());
             }

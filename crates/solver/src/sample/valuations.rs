@@ -86,7 +86,8 @@ struct Equations {
 impl Equations {
     fn of(pool: &mut Pool, spec: &Spec, conjunct: Term) -> Option<Equations> {
         let calling = pool.containing(&[conjunct], |term| matches!(pool.op(term), Op::Call(_)));
-        let (mut positions, mut sides) = (Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut sides = Vec::new();
         for term in pool.subterms(&[conjunct]) {
             if pool.op(term) == Op::Eq
                 && !calling.contains(&term)

@@ -10,6 +10,14 @@ use rustc_hash::FxHashMap;
 const FREE_DEPTH: usize = 3;
 /// A datatype that still has not ended here has no small value.
 const MOST_DEPTH: usize = 8;
+/// Products of larger numbers would leave the machine's words, and slow evaluation down.
+const LARGEST_SCALE: i64 = 1 << 40;
+/// A few parts make a string or an array differ from most others, and still overlap with some.
+const MOST_PARTS: usize = 7;
+/// Letters of both cases, digits and separators, and so few that they repeat.
+const ALPHABET: &[u8] = b"abcAB019 -";
+/// With so few elements of an uninterpreted sort, equal ones are common.
+const TOKENS: i64 = 4;
 
 /// The largest magnitude of a constant in `roots`, and at least 1.
 pub(crate) fn largest_constant(pool: &Pool, roots: &[Term]) -> Number {
@@ -20,7 +28,8 @@ pub(crate) fn largest_constant(pool: &Pool, roots: &[Term]) -> Number {
 /// Draws points for variables of some sorts.
 pub(crate) struct Sampler {
     sorts: Vec<Sort>,
-    /// One radius serves a whole point, so that comparisons among its numbers go either way.
+    /// One radius serves a whole point, so that comparisons among its numbers go either way. The
+    /// first makes ties common, the second just covers the formula's constants, and the third is well past them.
     radii: [i64; 3],
     /// The formula's bit-vectors and strings, near which its cases change.
     constants: FxHashMap<Sort, Vec<Value>>,
@@ -33,7 +42,7 @@ pub(crate) struct Sampler {
 
 impl Sampler {
     pub fn new(pool: &Pool, variables: &[Term], roots: &[Term]) -> Sampler {
-        let largest = largest_constant(pool, roots).to_i64().unwrap_or(i64::MAX).min(1 << 40);
+        let largest = largest_constant(pool, roots).to_i64().unwrap_or(i64::MAX).min(LARGEST_SCALE);
         let sorts: Vec<Sort> = variables.iter().map(|&variable| pool.sort(variable)).collect();
         let mut constants: FxHashMap<Sort, Vec<Value>> = FxHashMap::default();
         if sorts.iter().any(|&sort| sort != Sort::Bool && !sort.is_numeric()) {
@@ -41,7 +50,8 @@ impl Sampler {
                 constants.entry(pool.sort(term)).or_default().extend(pool.value(term).cloned());
             }
         }
-        let (mut datatypes, mut waiting) = (FxHashMap::default(), sorts.clone());
+        let mut datatypes = FxHashMap::default();
+        let mut waiting = sorts.clone();
         let mut arrays = FxHashMap::default();
         while let Some(sort) = waiting.pop() {
             if let Sort::Array(id) = sort
@@ -97,18 +107,17 @@ impl Sampler {
             }
             Sort::String => {
                 let mut text = Vec::new();
-                for _ in 0..rng.usize(..7) {
+                for _ in 0..rng.usize(..MOST_PARTS) {
                     match constant(rng).and_then(Value::as_string).filter(|_| rng.u8(..3) == 0) {
                         Some(known) => text.extend(known),
-                        None => {
-                            text.extend(rng.choice("abcAB019 -".chars().map(u32::from).collect::<Vec<_>>()))
-                        }
+                        None => text.extend(rng.choice(ALPHABET).map(|&letter| u32::from(letter))),
                     }
                 }
                 Value::String(text.into())
             }
             Sort::Array(id) if depth < MOST_DEPTH => {
-                let ((index, element), stores) = (self.arrays[&id], rng.usize(2..8));
+                let (index, element) = self.arrays[&id];
+                let stores = rng.usize(2..=MOST_PARTS);
                 let mut part = |sort| self.value(rng, sort, radius, depth + 1);
                 let mut array = apply(Op::ConstArray(id), [part(element)?].iter());
                 for _ in 0..stores {
@@ -116,7 +125,9 @@ impl Sampler {
                 }
                 Some(array).filter(Value::is_specified)?
             }
-            Sort::Declared(id) if self.has_tokens && self.datatypes[&id].is_empty() => rng.i64(0..4).into(),
+            Sort::Declared(id) if self.has_tokens && self.datatypes[&id].is_empty() => {
+                rng.i64(0..TOKENS).into()
+            }
             Sort::Declared(id) if depth < MOST_DEPTH => {
                 let shapes = &self.datatypes[&id];
                 let (constructor, fields) =

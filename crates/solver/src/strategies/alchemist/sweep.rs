@@ -1,14 +1,12 @@
 //! Asks Z3 about a body one leaf at a time. Each question is far easier than the whole, and a round
 //! brings a counterexample for every leaf that has one.
 
-use alchemist_smt::{Outcome, Solver};
+use alchemist_smt::{Engine, Outcome, Solver};
 use alchemist_term::{Number, Op, Pool, Term};
 use rustc_hash::FxHashSet;
 
-use crate::context::Context;
-use crate::context::Phase;
+use crate::context::{Context, Phase};
 use crate::relation::{QUESTION_WORK, Relation, coordinates};
-use alchemist_smt::Engine;
 
 #[derive(Default)]
 pub(super) struct Sweep {

@@ -33,7 +33,8 @@ impl Gate {
     pub fn partner(self, side: usize, table: Table, target: Target) -> Option<Target> {
         match self {
             Gate::And { flips, flip } => {
-                let (table, Target { ones, zeros }) = (table.flipped(flips[side]), target.flipped(flip));
+                let table = table.flipped(flips[side]);
+                let Target { ones, zeros } = target.flipped(flip);
                 (ones & !table == Table::FALSE)
                     .then(|| Target { ones, zeros: zeros & table }.flipped(flips[1 - side]))
             }

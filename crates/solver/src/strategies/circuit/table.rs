@@ -59,7 +59,8 @@ impl Table {
     fn mirrored(self, input: usize) -> Table {
         match input {
             ..6 => {
-                let (high, shift) = (Table::input(input).0[0], 1 << input);
+                let high = Table::input(input).0[0];
+                let shift = 1 << input;
                 Table(self.0.map(|word| (word & high) >> shift | (word & !high) << shift))
             }
             _ => Table(std::array::from_fn(|word| self.0[word ^ 1 << (input - 6)])),

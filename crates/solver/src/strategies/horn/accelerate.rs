@@ -15,7 +15,8 @@ const DELTA_WORK: Work = Work::millis(100);
 /// The path is a conjunction of linear literals and each variable moves along a line, so if the
 /// first step and the last can be taken, so can all between.
 pub(super) fn accelerate(cx: &mut Context, clause: &Clause, path: Term, start: Term) -> Option<Clause> {
-    let (from, to) = (clause.body.first()?.term, clause.head?.term);
+    let from = clause.body.first()?.term;
+    let to = clause.head?.term;
     let is_linear = |term| cx.pool.linear(term).terms().iter().all(|&(part, _)| cx.pool.is_variable(part));
     if cx
         .pool

@@ -92,7 +92,9 @@ impl Prover<'_> {
         lemmas: &[Lemma],
         given: &[Lemma],
     ) -> Option<Vec<Lemma>> {
-        let (mut background, mut optional, mut premises) = (Vec::new(), Vec::new(), Vec::new());
+        let mut background = Vec::new();
+        let mut optional = Vec::new();
+        let mut premises = Vec::new();
         for (lemma, call) in lemmas.iter().cartesian_product(&self.system.clauses[clause].body) {
             if lemma.predicate == call.predicate && given.contains(lemma) {
                 background.push(call.apply(&mut self.cx.pool, lemma.formula));

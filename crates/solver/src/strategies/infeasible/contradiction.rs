@@ -19,7 +19,8 @@ struct Contradiction {
 }
 
 pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
-    let (pool, spec) = (&cx.pool, &cx.spec);
+    let pool = &cx.pool;
+    let spec = &cx.spec;
     // With no value given, the variables stay universal, and Z3 looks for instances itself. But under
     // a nested call each instance leads to another, and Z3 does not count that work in full.
     let open = match spec.shape.has_nested_calls {

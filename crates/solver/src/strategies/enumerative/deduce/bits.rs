@@ -3,13 +3,13 @@
 use alchemist_term::{BvOp, Op, Sort};
 use itertools::Itertools;
 
-use super::goal::{Bounds, Goal, by_worth};
+use super::goal::{Bounds, Found, Goal, by_worth};
 use super::{BATCH, Deducer, hash};
 use crate::behaviour::{Cell, all_bits, are_plain, word_width};
 use crate::context::price;
 use crate::grammar::{Derivation, Rule};
 
-// The shares of reach that subgoals get. A rule that makes no progress on the goal gets the least.
+/// The shares of reach that subgoals get. A rule that makes no progress on the goal gets the least.
 const GROUP_SHARE: usize = 8;
 const UNARY_SHARE: usize = 6;
 const SHIFT_SHARE: usize = 3;
@@ -66,13 +66,7 @@ impl Deducer<'_> {
     }
 
     /// The rule at `position` on a term that meets `subgoal`.
-    pub(super) fn wrap(
-        &mut self,
-        position: usize,
-        subgoal: &Goal,
-        bounds: Bounds,
-        share: usize,
-    ) -> Option<Derivation> {
+    pub(super) fn wrap(&mut self, position: usize, subgoal: &Goal, bounds: Bounds, share: usize) -> Found {
         let rule = &self.grammar.rules[position];
         let operand = self.solve(rule.holes[0], subgoal, bounds.after(rule.size, share))?;
         Some(self.grammar.derive(position, [operand]))
@@ -83,13 +77,7 @@ impl Deducer<'_> {
     }
 
     /// For each term within reach, looks up the partner that `xor`, `+` or `-` would need.
-    pub(super) fn pair_up(
-        &mut self,
-        symbol: usize,
-        goal: &Goal,
-        bounds: &mut Bounds,
-        best: &mut Option<Derivation>,
-    ) {
+    pub(super) fn pair_up(&mut self, symbol: usize, goal: &Goal, bounds: &mut Bounds, best: &mut Found) {
         for (position, rule) in self.grammar.rules_of(symbol) {
             for inverse in Inverse::all(rule, self.grammar.symbols[symbol].sort, goal) {
                 bounds.improve(best, self.pair(position, inverse, goal, *bounds));
@@ -97,13 +85,7 @@ impl Deducer<'_> {
         }
     }
 
-    fn pair(
-        &mut self,
-        position: usize,
-        inverse: Inverse,
-        goal: &Goal,
-        mut bounds: Bounds,
-    ) -> Option<Derivation> {
+    fn pair(&mut self, position: usize, inverse: Inverse, goal: &Goal, mut bounds: Bounds) -> Found {
         let rule = &self.grammar.rules[position];
         let other = rule.holes[1 - inverse.known];
         let operands = self.operands(rule, inverse.known);
@@ -151,12 +133,7 @@ impl Deducer<'_> {
     }
 
     /// Takes one of the cheapest terms as an operand of `xor`, `+` or `-`, and deduces the other.
-    pub(super) fn through_group(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        mut bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_group(&mut self, position: usize, goal: &Goal, mut bounds: Bounds) -> Found {
         let rule = &self.grammar.rules[position];
         let mut best = None;
         for inverse in Inverse::all(rule, self.operand_sort(position), goal) {
@@ -174,12 +151,7 @@ impl Deducer<'_> {
         best
     }
 
-    pub(super) fn through_unary(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_unary(&mut self, position: usize, goal: &Goal, bounds: Bounds) -> Found {
         let is_negation = self.grammar.rules[position].op == Some(Op::BvNeg);
         if !is_made_of_bits(self.operand_sort(position)) || is_negation && !goal.has_low_bits() {
             return None;
@@ -190,12 +162,7 @@ impl Deducer<'_> {
     }
 
     /// A shift by a fixed count needs zeros where it brings them in, and ignores what it drops.
-    pub(super) fn through_shift(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_shift(&mut self, position: usize, goal: &Goal, bounds: Bounds) -> Found {
         let (op, count) = self.grammar.rules[position].with_word?;
         let ones = all_bits(self.operand_sort(position));
         let undo = |bits: Cell| if op == Op::Bv(BvOp::Shl) { bits >> count } else { bits << count & ones };
@@ -206,12 +173,7 @@ impl Deducer<'_> {
     }
 
     /// The simplest way not to equal a constant is to differ from it in the last bit.
-    pub(super) fn through_equality(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_equality(&mut self, position: usize, goal: &Goal, bounds: Bounds) -> Found {
         let (_, word) = self.grammar.rules[position].with_word?;
         let ones = all_bits(self.operand_sort(position));
         self.wrap(position, &goal.map(|_, truth, _| (word ^ truth ^ 1, ones)), bounds, 1)
@@ -220,12 +182,7 @@ impl Deducer<'_> {
     /// An operand of `or` may set no bit that the goal clears, and frees the other operand from the
     /// bits that it sets; `and` is the dual. Taking the one that frees most, again and again, is a
     /// greedy cover.
-    pub(super) fn through_mask(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        mut bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_mask(&mut self, position: usize, goal: &Goal, mut bounds: Bounds) -> Found {
         let rule = &self.grammar.rules[position];
         let sort = self.operand_sort(position);
         if rule.holes.len() != 2 || !is_made_of_bits(sort) {

@@ -5,10 +5,9 @@ use itertools::Itertools;
 
 use super::Deducer;
 use super::bits::OVERHEAD;
-use super::goal::{Bounds, Goal, by_worth};
+use super::goal::{Bounds, Found, Goal, by_worth};
 use crate::behaviour::{Cell, uninterpreted};
 use crate::context::price;
-use crate::grammar::Derivation;
 
 /// A term for the varied hole, and the goals that it leaves to the free holes.
 struct Split {
@@ -21,12 +20,7 @@ struct Split {
 impl Deducer<'_> {
     /// Varies the tested hole that has the most terms; the others keep their first. Terms that settle
     /// most points go first, and the free branches are deduced for their own points.
-    pub(super) fn through_choice(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        mut bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_choice(&mut self, position: usize, goal: &Goal, mut bounds: Bounds) -> Found {
         let rule = &self.grammar.rules[position];
         if rule.branches(self.symbol).is_some()
             || rule.holes.iter().any(|&hole| self.bank.terms[hole].len() == 0)
@@ -100,7 +94,7 @@ impl Deducer<'_> {
         Some(split)
     }
 
-    fn fill(&mut self, position: usize, varied: usize, split: &Split, bounds: Bounds) -> Option<Derivation> {
+    fn fill(&mut self, position: usize, varied: usize, split: &Split, bounds: Bounds) -> Found {
         let holes = &self.grammar.rules[position].holes;
         let operand = |(hole, &symbol)| self.derivation(symbol, if hole == varied { split.id } else { 0 });
         let mut operands = holes.iter().enumerate().map(operand).collect_vec();

@@ -3,6 +3,9 @@
 use crate::behaviour::Cell;
 use crate::grammar::Derivation;
 
+/// A term that meets a goal, if one is within reach.
+pub(crate) type Found = Option<Derivation>;
+
 /// What a term must give on each of the bank's points.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Goal {
@@ -65,7 +68,7 @@ impl Bounds {
     }
 
     /// Keeps `found` if it is the smallest so far.
-    pub fn improve(&mut self, best: &mut Option<Derivation>, found: Option<Derivation>) {
+    pub fn improve(&mut self, best: &mut Found, found: Found) {
         if let Some(found) = found
             && found.size < self.limit
         {

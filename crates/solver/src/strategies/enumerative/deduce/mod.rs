@@ -16,7 +16,7 @@ use crate::behaviour::{Cell, Cells, CompiledGrammar, all_bits, are_plain, word_w
 use crate::context::{Work, price};
 use crate::grammar::{Derivation, Rule};
 pub(super) use goal::Goal;
-use goal::{Bounds, LEAST_REACH};
+use goal::{Bounds, Found, LEAST_REACH};
 
 /// Each pass has so many times the reach of the one before, so that the last outweighs the others together.
 const WIDENING: usize = 4;
@@ -34,7 +34,7 @@ const BATCH: usize = 64;
 const LEAST_ROOM: usize = 16 << 20;
 
 /// Gives the smallest term that it finds for a goal, with the rule at some position on top.
-type WitnessFunction<'a> = fn(&mut Deducer<'a>, usize, &Goal, Bounds) -> Option<Derivation>;
+type WitnessFunction<'a> = fn(&mut Deducer<'a>, usize, &Goal, Bounds) -> Found;
 
 fn witness_function<'a>(rule: &Rule) -> Option<WitnessFunction<'a>> {
     Some(match (rule.op, rule.with_word) {
@@ -69,7 +69,7 @@ pub(super) struct Deducer<'a> {
     /// For a symbol and the bits that matter, an index of its first terms, and their number.
     indexes: FxHashMap<(usize, Vec<Cell>), (Index, usize)>,
     /// Subgoals that more than one path leads to, with what came of them.
-    known: FxHashMap<(usize, Goal), (Bounds, Option<Derivation>)>,
+    known: FxHashMap<(usize, Goal), (Bounds, Found)>,
     /// For each symbol of strings, its terms that stand within the outermost goal.
     pieces: FxHashMap<usize, Vec<usize>>,
     is_covering: bool,
@@ -88,7 +88,7 @@ pub(super) fn deduce(
     (symbol, goal): (usize, &Goal),
     limit: usize,
     effort: Work,
-) -> Option<Derivation> {
+) -> Found {
     let (indexes, known, pieces) = Default::default();
     let end = cells.work + effort;
     let room = cells.bytes() + LEAST_ROOM + bank.bytes() / 2;
@@ -126,7 +126,7 @@ impl<'a> Deducer<'a> {
         self.bank.derivation(self.grammar, symbol, id)
     }
 
-    fn solve(&mut self, symbol: usize, goal: &Goal, mut bounds: Bounds) -> Option<Derivation> {
+    fn solve(&mut self, symbol: usize, goal: &Goal, mut bounds: Bounds) -> Found {
         if bounds.limit <= 1 {
             return None;
         }
@@ -150,7 +150,7 @@ impl<'a> Deducer<'a> {
     }
 
     /// Like `solve`, for a goal that other paths lead to as well.
-    fn solve_once(&mut self, symbol: usize, goal: Goal, bounds: Bounds) -> Option<Derivation> {
+    fn solve_once(&mut self, symbol: usize, goal: Goal, bounds: Bounds) -> Found {
         let key = (symbol, goal);
         self.cells.work += price::GOAL;
         if let Some((tried, found)) = self.known.get(&key)
@@ -182,7 +182,7 @@ impl<'a> Deducer<'a> {
     }
 
     /// A constant or a term of the bank that meets `goal`. Without an index, only about `reach` are tried.
-    fn look_up(&mut self, symbol: usize, goal: &Goal, reach: usize) -> Option<Derivation> {
+    fn look_up(&mut self, symbol: usize, goal: &Goal, reach: usize) -> Found {
         let terms = &self.bank.terms[symbol];
         let id = if self.is_whole(symbol, &goal.care) {
             terms.index.get(hash(goal.values.iter().copied())).filter(|&id| goal.is_met(terms.values(id)))
@@ -198,7 +198,7 @@ impl<'a> Deducer<'a> {
     }
 
     /// The constant that meets `goal`, if `symbol` has all constants.
-    fn constant(&self, symbol: usize, goal: &Goal) -> Option<Derivation> {
+    fn constant(&self, symbol: usize, goal: &Goal) -> Found {
         if !self.grammar.symbols[symbol].any_constant {
             return None;
         }

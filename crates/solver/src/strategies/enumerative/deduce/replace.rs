@@ -5,16 +5,15 @@ use alchemist_term::{Op, StrOp};
 use itertools::Itertools;
 
 use super::Deducer;
-use super::goal::{Bounds, Goal};
+use super::goal::{Bounds, Found, Goal};
 use crate::behaviour::{Cell, are_plain};
 use crate::context::price;
-use crate::grammar::Derivation;
 
 /// Letters are counted in so many classes, which tells all of ASCII apart.
 const LETTERS: usize = 128;
 
 impl Deducer<'_> {
-    pub(super) fn by_replacing(&mut self, symbol: usize, goal: &Goal, bounds: Bounds) -> Option<Derivation> {
+    pub(super) fn by_replacing(&mut self, symbol: usize, goal: &Goal, bounds: Bounds) -> Found {
         let position = self.grammar.closed_under(symbol, Op::Str(StrOp::Replace), 3)?;
         let leaves = self.leaves(symbol).collect_vec();
         let &(id, input) = leaves.iter().min_by_key(|(_, values)| self.distance(goal, values))?;

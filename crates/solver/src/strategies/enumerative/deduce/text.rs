@@ -6,7 +6,7 @@ use alchemist_term::string::{find, substring};
 use alchemist_term::{Op, Sort, StrOp, apply};
 use itertools::Itertools;
 
-use super::goal::{Bounds, Goal, by_worth};
+use super::goal::{Bounds, Found, Goal, by_worth};
 use super::{Deducer, hash};
 use crate::behaviour::{Cell, EMPTY_TEXT, are_plain};
 use crate::context::price;
@@ -93,12 +93,7 @@ impl<'a> Deducer<'a> {
     }
 
     /// Peels a term of the bank off either end of the goal, or splits it around a leaf.
-    pub(super) fn through_concat(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        mut bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_concat(&mut self, position: usize, goal: &Goal, mut bounds: Bounds) -> Found {
         let rule = &self.grammar.rules[position];
         if rule.holes.len() != 2 {
             return None;
@@ -123,13 +118,7 @@ impl<'a> Deducer<'a> {
     }
 
     /// Cuts the goal where `separator` first stands in it, and deduces both sides.
-    fn around(
-        &mut self,
-        position: usize,
-        separator: &[Cell],
-        goal: &Goal,
-        bounds: Bounds,
-    ) -> Option<Derivation> {
+    fn around(&mut self, position: usize, separator: &[Cell], goal: &Goal, bounds: Bounds) -> Found {
         let rule = &self.grammar.rules[position];
         let at = |text: &[u32], separator: &[u32]| find(text, separator, 0).unwrap_or(0);
         if self.is_spent() || !self.on_all(goal, separator, |text, separator| at(text, separator) > 0) {
@@ -143,12 +132,7 @@ impl<'a> Deducer<'a> {
     }
 
     /// For each cheap text that holds the goal, deduces where the goal starts and how long it is.
-    pub(super) fn through_substring(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        mut bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_substring(&mut self, position: usize, goal: &Goal, mut bounds: Bounds) -> Found {
         let rule = &self.grammar.rules[position];
         let terms = self.operands(rule, 0);
         let is_host = |values| self.on_all(goal, values, |text, host| find(host, text, 0).is_some());
@@ -215,7 +199,7 @@ impl<'a> Deducer<'a> {
         fits: impl Fn(&[Cell]) -> bool,
         goals: impl IntoIterator<Item = Goal>,
         mut bounds: Bounds,
-    ) -> Option<Derivation> {
+    ) -> Found {
         let terms = &self.bank.terms[symbol];
         let count = terms.within(bounds.limit).min(NUMBERS_A_REACH * bounds.reach);
         let found = terms.first(count).position(|(_, values)| fits(values) && are_plain(values));
@@ -231,12 +215,7 @@ impl<'a> Deducer<'a> {
     }
 
     /// A later occurrence of one leaf in another is the first after the one before it.
-    pub(super) fn through_index_of(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        mut bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_index_of(&mut self, position: usize, goal: &Goal, mut bounds: Bounds) -> Found {
         let rule = &self.grammar.rules[position];
         let mut best = None;
         let pairs = self.leaves(rule.holes[0]).cartesian_product(self.leaves(rule.holes[1]));
@@ -263,12 +242,7 @@ impl<'a> Deducer<'a> {
         best
     }
 
-    pub(super) fn through_numeral(
-        &mut self,
-        position: usize,
-        goal: &Goal,
-        bounds: Bounds,
-    ) -> Option<Derivation> {
+    pub(super) fn through_numeral(&mut self, position: usize, goal: &Goal, bounds: Bounds) -> Found {
         let mut numbers = goal.clone();
         for (point, value) in goal.wanted() {
             let text = self.cells.decode(value, Sort::String);

@@ -50,8 +50,10 @@ pub(super) enum Task {
 /// Some tasks, each with what its work counts for.
 pub(super) type Tasks = &'static [(Task, usize)];
 
+/// Tasks that can only find a bug pay more, as most systems are safe.
 pub(super) const ALONE: Tasks =
     &[(Task::Safety, 1), (Task::Fixpoint, 1), (Task::Simulate, 4), (Task::Unroll, 2), (Task::Tree, 1)];
+/// Spacer decides most of what the opening has not, so beside it the others pay more.
 pub(super) const WITH_SPACER: Tasks = &[
     (Task::Safety, 1),
     (Task::Fixpoint, 3),

@@ -68,7 +68,9 @@ impl Simulation {
         position: usize,
     ) -> Option<()> {
         let clause = known.system.clauses[position].clone();
-        let (mut demands, mut start, mut repeated) = (Vec::new(), None, None);
+        let mut demands = Vec::new();
+        let mut start = None;
+        let mut repeated = None;
         for call in &clause.body {
             match current {
                 Some((predicate, values)) if start.is_none() && *predicate == call.predicate => {

@@ -31,7 +31,8 @@ pub(super) fn cut(graph: &Graph) -> (Vec<usize>, Vec<usize>) {
         graph.transitions.iter().filter_map(|step| Some((step.source, step.target?))).into_group_map();
     let next = |source| targets.get(&source).into_iter().flatten();
     // A depth-first search, in which an edge back to an open location shows a loop.
-    let (mut heads, mut finished) = (Vec::new(), Vec::new());
+    let mut heads = Vec::new();
+    let mut finished = Vec::new();
     let mut is_open = FxHashMap::default();
     let mut stack = vec![(None, next(None))];
     while let Some((source, targets)) = stack.last_mut() {

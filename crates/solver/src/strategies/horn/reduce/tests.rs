@@ -105,7 +105,8 @@ fn is_safe(text: &str) -> bool {
 fn answers_lift_however_the_counter_is_written() {
     let verdicts = (0..16).map(|seed| {
         let rng = &mut fastrand::Rng::with_seed(seed);
-        let (edges, bound) = (program(rng), rng.i64(0..6));
+        let edges = program(rng);
+        let bound = rng.i64(0..6);
         let counters = [Counter::Predicates, Counter::Integer, Counter::Booleans];
         counters
             .map(|counter| is_safe(&problem(&edges, bound, counter)))
