@@ -202,6 +202,21 @@ fn an_answer_may_use_background_symbols_after_version_1() {
 }
 
 #[test]
+fn renaming_a_parameter_uncovers_no_constant() {
+    for grammar in ["", "((S Int)) ((S Int (k same (+ S S))))"] {
+        judge(
+            &format!(
+                "(declare-const k Int) (define-fun same () Int k) (synth-fun f ((k Int)) Int {grammar})
+                 (declare-var a Int) (constraint (= (f a) (+ a k))) (check-synth)"
+            ),
+            "(define-fun f ((z Int)) Int (+ z k)) ==> wrong: `f` reads k, which a parameter of that name hides
+            (define-fun f ((z Int)) Int (+ z same)) ==> valid:
+            (define-fun f ((k Int)) Int (+ k same)) ==> valid:",
+        );
+    }
+}
+
+#[test]
 fn a_counterexample_has_background_symbols_as_they_were_declared() {
     let problem = "(declare-fun g (Int Bool) Int) (declare-const k Int) (declare-const other Int)
         (synth-fun f ((x Int)) Int) (declare-var a Int) (constraint (>= (+ (f 0) other) (+ (f 0) other)))

@@ -65,6 +65,9 @@ pub(crate) fn admit(
 ) -> Result<Term, String> {
     let unknown = &spec.unknowns[position];
     let params = pool.function(unknown.function).params.clone();
+    if let Some(constant) = hidden_constant(pool, spec, unknown.function, body) {
+        return Err(format!("reads {}, which a parameter of that name hides", excerpt(pool, constant)));
+    }
     let meaning = pool.inline_all(&[body], earlier)[0];
     // A constant that the calls do not pass is read where the specification has it.
     let unpassed = spec.background.constants.iter().filter(|(constant, _)| !params.contains(constant));
@@ -96,6 +99,15 @@ pub(crate) fn admit(
         ));
     }
     Ok(meaning)
+}
+
+/// A background constant that `body` could not name if `function` had its parameters as declared. An answer
+/// that renames them must gain nothing by it: a grammar would take the constant for the parameter.
+fn hidden_constant(pool: &Pool, spec: &Spec, function: Fun, body: Term) -> Option<Term> {
+    let params = &pool.function(spec.background.declared(function)).params;
+    let is_hidden = |constant: Term| params.iter().any(|&param| pool.name(param) == pool.name(constant));
+    let mut constants = spec.background.constants.iter().map(|&(constant, _)| constant);
+    constants.find(|&constant| is_hidden(constant) && pool.mentions(body, constant))
 }
 
 /// A call in `meaning`, or a variable that is neither `readable` nor bound there.
