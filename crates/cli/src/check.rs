@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use alchemist_parser::ErrorKind;
-use alchemist_solver::{Judgement, Options, Solver};
+use alchemist_parser::{Error, ErrorKind, Event, Problem};
+use alchemist_solver::{Judgement, Options, Session, Solver, Stop};
 use clap::Args;
 
 use crate::arguments::{bytes, seconds};
@@ -45,8 +45,18 @@ pub fn run(arguments: &Check) -> Result<i32, String> {
         return Err("error: only one of the problem and the answer can be standard input".to_owned());
     }
     let text = problem.read_text()?;
-    let problems = match alchemist_parser::parse(&text) {
-        Ok(problems) => problems,
+    let options = Options {
+        time_limit: Some(arguments.timeout),
+        memory: arguments.memory,
+        is_whole_process: true,
+        ..Options::default()
+    };
+    let problems = match parse(&text, &options) {
+        Ok(Some(problems)) => problems,
+        Ok(None) => {
+            let reason = format!("{} while the problem was being read", Stop::Memory);
+            return report(&[Judgement::Undecided(reason)]);
+        }
         Err(error) if error.kind == ErrorKind::Mistake => return Err(error.render(&problem.name, &text)),
         // The problem may be sound and the answer right: it is we who cannot read it.
         Err(error) => return report(&[Judgement::of_error(&error, &problem.name, &text)]),
@@ -54,14 +64,23 @@ pub fn run(arguments: &Check) -> Result<i32, String> {
     if problems.is_empty() {
         return Err(format!("error: {} has no (check-synth), so nothing answers it", problem.name));
     }
-    let options = Options {
-        time_limit: Some(arguments.timeout),
-        memory: arguments.memory,
-        is_whole_process: true,
-        ..Options::default()
-    };
     let mut solver = Solver::new(options);
     report(&solver.check(problems, &answer.read_text()?, &answer.name))
+}
+
+/// The problem at each `check-synth`, unless they need more memory than `options` allow.
+fn parse(text: &str, options: &Options) -> Result<Option<Vec<Problem>>, Error> {
+    let mut input = Session::new(options.clone()).input;
+    input.close(text.as_bytes())?;
+    let mut problems = Vec::new();
+    while let Some(event) = input.step()? {
+        if input.has_stopped() {
+            return Ok(None);
+        } else if event == Event::CheckSynth {
+            problems.push(input.problem());
+        }
+    }
+    Ok(Some(problems))
 }
 
 /// Prints the verdicts, and gives the exit status.

@@ -36,8 +36,7 @@ pub fn run(arguments: &Solve, start: Instant) -> Result<(), String> {
         run.session.input.close(&bytes).map_err(|error| run.blame(&error))?;
     }
     if arguments.parse_only {
-        while run.session.input.step().map_err(|error| run.blame(&error))?.is_some() {}
-        return Ok(());
+        return run.parse();
     }
     while run.reply(arguments.cvc5.quiet)? || run.listen()? {}
     // A client may well start a solver and then find that it has nothing to ask.
@@ -84,6 +83,17 @@ struct Run {
 }
 
 impl Run {
+    /// Reads the whole input. Past a limit its mistakes would be skipped, so that is no success.
+    fn parse(&mut self) -> Result<(), String> {
+        while self.session.input.step().map_err(|error| self.blame(&error))?.is_some() {
+            if self.session.input.has_stopped() {
+                let name = &self.source.name;
+                return Err(format!("error: {name} could not be read within the limits on time and memory"));
+            }
+        }
+        Ok(())
+    }
+
     /// Prints the next reply, if the input so far asks for one.
     fn reply(&mut self, is_quiet: bool) -> Result<bool, String> {
         let mut progress = (!is_quiet).then(|| Progress::new(Instant::now()));

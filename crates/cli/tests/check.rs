@@ -230,6 +230,18 @@ fn a_counterexample_has_background_symbols_as_they_were_declared() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_memory_limit_holds_while_the_problem_is_read() {
+    let examples: String = (0..400_000).map(|input| format!("(constraint (= (f {input}) 0))")).collect();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("(synth-fun f ((x Int)) Int) {examples} (check-synth)")).unwrap();
+    let mut command = cargo_bin_cmd!();
+    command.args(["check", "--memory", "64M"]).arg(file.path()).arg("-");
+    let expected = "undecided: the memory limit was reached while the problem was being read\n";
+    command.write_stdin("(define-fun f ((x Int)) Int 0)").assert().code(3).stdout(expected);
+}
+
+#[test]
 fn functions_come_in_any_order_and_responses_in_theirs() {
     let [f, g, other] =
         [("f", 1), ("g", 2), ("g", 3)].map(|(name, it)| format!("(define-fun {name} () Int {it})"));

@@ -32,6 +32,14 @@ fn parse_only_prints_nothing() {
 }
 
 #[test]
+fn parse_only_does_not_pass_a_file_that_it_has_not_read() {
+    let examples: String = (0..100_000).map(|input| format!("(constraint (= (f {input}) 0))")).collect();
+    let text = format!("(synth-fun f ((x Int)) Int) {examples} (constraint oops)");
+    let (status, _, errors) = run("unread", &text, &["--parse-only", "--timeout", "0.000001"]);
+    assert!(status == 1 && errors.contains("could not be read within the limits"), "{errors}");
+}
+
+#[test]
 fn stats_go_to_standard_error() {
     let (status, out, errors) = run("stats", MAX, &["--stats", "--seed", "7"]);
     assert_eq!((status, out.lines().count()), (0, 3));

@@ -72,6 +72,11 @@ impl Stream {
         self.stop.test = Some(test);
     }
 
+    /// Whether that test has said to stop since the last `reset`.
+    pub fn has_stopped(&self) -> bool {
+        self.stop.has_fired()
+    }
+
     /// Adds to the text.
     pub fn feed(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.input.feed(bytes)
