@@ -20,6 +20,14 @@ const BYTES_A_MILLISECOND: usize = 8 << 20;
 /// A child that has no thread by then has inherited a lock from some other thread of its parent.
 const START_LIMIT: Duration = Duration::from_secs(5);
 
+static FORKING: Mutex<()> = Mutex::new(());
+
+/// Runs `job` while no child is forked, as one would inherit the locks that it holds and wait for them for ever.
+pub fn between_forks<T>(job: impl FnOnce() -> T) -> T {
+    let _forking = FORKING.lock();
+    job()
+}
+
 /// What has come of waiting for a child.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Event<T> {
@@ -50,7 +58,6 @@ impl Child {
     /// Runs `job` in a copy of this process that has only the calling thread.
     pub fn spawn(job: impl FnOnce(Arc<Parent>)) -> io::Result<Child> {
         // If another child had this one's end of the socket, its death would go unseen.
-        static FORKING: Mutex<()> = Mutex::new(());
         let _forking = FORKING.lock();
         let (ours, theirs) = UnixStream::pair()?;
         let link = Link::new(ours)?;

@@ -12,7 +12,7 @@ mod link;
 mod parent;
 mod shared;
 
-pub use child::{Child, Event};
+pub use child::{Child, Event, between_forks};
 pub use limits::{Limits, resident_bytes, stack_size};
 pub use parent::{MOST_TASKS, Parent};
 pub use shared::SharedCounters;

@@ -67,10 +67,26 @@ impl Drop for Owner {
 /// need on another thread.
 pub struct Context(Arc<Owner>);
 
+/// The context that has been [prepared](Context::prepare).
+static READY: Mutex<Option<Context>> = Mutex::new(None);
+
 impl Context {
-    /// Makes a context.
+    /// A context, which is made now unless one has been prepared.
     #[expect(clippy::new_without_default, reason = "too dear to make by default")]
     pub fn new() -> Context {
+        let ready = READY.lock().unwrap_or_else(PoisonError::into_inner).take();
+        ready.unwrap_or_else(Context::make)
+    }
+
+    /// Makes the next context ahead of need, if Z3 can be loaded. Each process that is forked from this
+    /// one then has a copy, which costs far less than making its own.
+    pub fn prepare() {
+        if crate::load().is_ok() {
+            READY.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(Context::make);
+        }
+    }
+
+    fn make() -> Context {
         // Z3 would write its warnings to standard error.
         z3!(Z3_toggle_warning_messages(false));
         // It would also catch Ctrl-C for itself, in any of its engines. 4.8.12 lacks this setting.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use alchemist_parser::Problem;
-use alchemist_process::Limits;
+use alchemist_process::{Limits, between_forks};
 use alchemist_verify::Answer;
 
 use super::Solver;
@@ -49,9 +49,9 @@ impl Solver {
     /// A search that starts when it is first asked for an answer.
     pub fn search(&mut self, problem: Problem) -> Search<'_> {
         self.rest();
-        // Where one problem follows another, Z3 is loaded here once, and not in the process of each.
+        // Where one problem follows another, Z3 is started here once, and not in the process of each.
         if std::mem::replace(&mut self.has_searched, true) {
-            let _ = alchemist_smt::load();
+            between_forks(alchemist_smt::Context::prepare);
         }
         let supervisor = Supervisor::new(problem, self.options.clone(), self.stats.clone());
         Search { solver: self, supervisor, canceller: Canceller::default(), last: None }

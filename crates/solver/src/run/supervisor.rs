@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use alchemist_parser::Problem;
-use alchemist_process::{Child, Event, Limits};
+use alchemist_process::{Child, Event, Limits, between_forks};
 use alchemist_verify::Answer;
 use itertools::Itertools;
 
@@ -97,7 +97,7 @@ impl Supervisor {
         self.child = None;
         self.brief.stats.settle();
         // Without Z3, each strategy would crash in its turn.
-        alchemist_smt::load().map_err(|reason| Failure { stop: Stop::Fault, reason })?;
+        between_forks(alchemist_smt::load).map_err(|reason| Failure { stop: Stop::Fault, reason })?;
         match culprit {
             Some(strategy) if self.brief.ended.iter().all(|ended| ended.0 != strategy) => {
                 log::info!("{} ends: {end}", NAMES[strategy]);
