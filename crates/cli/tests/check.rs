@@ -304,3 +304,33 @@ fn a_counterexample_without_a_literal_is_still_named() {
         "wrong: a constraint fails at a value of a that has no literal\n  (=> (= (* a a) 2.0) (f a))\n";
     assert_eq!(check(problem, "(define-fun f ((x Real)) Bool (> x 0.0))"), (1, expected.to_owned()));
 }
+
+#[test]
+fn a_declared_function_brings_no_arrays_into_the_logic() {
+    judge(
+        "(set-logic UFLIA) (declare-fun g (Int) Int) (synth-fun f ((x Int)) Int) (declare-var x Int)
+         (constraint (= (f x) (g x))) (check-synth)",
+        "(define-fun f ((z Int)) Int (g z)) ==> valid
+         (define-fun f ((z Int)) Int (select (store ((as const (Array Int Int)) 0) z (g z)) z)) ==> wrong: `f` is outside the logic",
+    );
+}
+
+#[test]
+fn a_let_of_one_rule_hides_a_constant_in_another() {
+    let problem = |start: &str| {
+        format!(
+            "(declare-const k Int) (synth-fun f ((x Int)) Int ((S Int) (T Int)) ((S Int ({start})) (T Int (k))))
+             (declare-var x Int) (constraint (= (f x) k)) (check-synth)"
+        )
+    };
+    let answer = "(define-fun f ((x Int)) Int k)";
+    judge(&problem("(let ((k (+ x 1))) T)"), &format!("{answer} ==> wrong: `f` is outside its grammar"));
+    judge(&problem("(let ((k (+ x 1))) T) T"), &format!("{answer} ==> valid"));
+}
+
+#[test]
+fn a_counterexample_names_a_constant_that_only_the_answer_reads() {
+    let problem = "(declare-const k Int) (synth-fun f () Int) (constraint (= f 0)) (check-synth)";
+    let report = "wrong: a constraint fails at some choice of k\n  (= f 0)\n";
+    assert_eq!(check(problem, "(define-fun f () Int k)"), (1, report.to_owned()));
+}

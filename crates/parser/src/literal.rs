@@ -10,7 +10,6 @@ use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::limits::{MAX_NUMERAL_LENGTH, MAX_WIDTH};
 use crate::sexp::{Kind, Node};
-use crate::version::Version;
 
 fn is_numeral(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -86,13 +85,12 @@ impl Elaborator<'_> {
         }
     }
 
-    /// The term for a symbol that nothing declares: a truth value, or version 1's `-5`.
+    /// The term for a symbol that nothing declares: a truth value, or `-5`, which cvc5 reads in any version.
     pub fn symbolic_literal(&mut self, node: Node, name: &str) -> Result<Term> {
         match name.as_bytes() {
             b"true" | b"false" => Ok(self.problem.pool.bool(name == "true")),
             [b'-', b'0'..=b'9', ..] if node.kind == Kind::Symbol => {
                 self.tree.spend(node, name.len())?;
-                self.note_version(Version::One);
                 let magnitude = self.number(node, &name[1..])?;
                 Ok(self.problem.pool.app(Op::Sub, &[magnitude]))
             }

@@ -23,8 +23,15 @@ impl Spec {
     pub fn logic_of(&self, pool: &Pool, position: usize) -> Logic {
         let function = pool.function(self.unknowns[position].function);
         let inputs = function.params.iter().chain(self.background.constants.iter().map(|it| &it.0));
-        let sorts = inputs.map(|&input| pool.sort(input)).chain([function.sort]);
-        self.logic.with_sorts(sorts_within(pool, sorts.collect()))
+        let mut sorts = IndexSet::from([function.sort]);
+        for &input in inputs {
+            // A table is our own, and brings no arrays.
+            match self.background.tabulated(input).map(|callee| pool.function(callee)) {
+                Some(callee) => sorts.extend(sorts_of(pool, &callee.params).into_iter().chain([callee.sort])),
+                None => sorts.extend([pool.sort(input)]),
+            }
+        }
+        self.logic.with_sorts(sorts_within(pool, sorts))
     }
 }
 

@@ -42,7 +42,7 @@ struct Owner {
 struct Call {
     /// When it will have overrun its limit.
     due: Instant,
-    is_interrupted: bool,
+    interrupted_at: Option<Instant>,
 }
 
 impl Owner {
@@ -121,14 +121,16 @@ impl Interrupter {
         z3!(Z3_interrupt(self.0.raw));
     }
 
-    /// Ends the running call if it has taken far longer than its limit is worth, and says by how long.
+    /// Ends the running call if it has taken far longer than its limit is worth, and says for how long
+    /// it has ignored that. A pause of the whole process can make a call late, but not deaf.
     pub fn interrupt_overrun(&self) -> Option<Duration> {
         let mut call = self.0.call();
         let call = call.as_mut()?;
-        let overrun = Instant::now().checked_duration_since(call.due)?;
-        call.is_interrupted = true;
+        if Instant::now() < call.due {
+            return None;
+        }
         self.interrupt();
-        Some(overrun)
+        Some(call.interrupted_at.get_or_insert_with(Instant::now).elapsed())
     }
 }
 
@@ -141,7 +143,7 @@ pub(crate) struct Entered<'a> {
 impl Drop for Entered<'_> {
     fn drop(&mut self) {
         let call = self.smt.0.owner.call().take();
-        if call.is_some_and(|call| call.is_interrupted) {
+        if call.is_some_and(|call| call.interrupted_at.is_some()) {
             // To the caller, it has used up its limit.
             let forfeited = &self.smt.0.forfeited;
             forfeited.set(forfeited.get().saturating_add(self.limit));
@@ -206,7 +208,7 @@ impl Smt {
     /// Starts a call that may do so much work. One with no limit never overruns.
     pub(crate) fn enter(&self, limit: u64) -> Entered<'_> {
         let due = u32::try_from(limit).ok().map(|units| Instant::now() + SLACK + TIME_A_UNIT * units);
-        *self.0.owner.call() = due.map(|due| Call { due, is_interrupted: false });
+        *self.0.owner.call() = due.map(|due| Call { due, interrupted_at: None });
         Entered { smt: self, limit }
     }
 

@@ -91,8 +91,10 @@ pub(crate) fn admit(
                 excerpt(pool, part)
             ));
         }
-    } else if let Some(part) = spec.logic_of(pool, position).fault(pool, meaning) {
-        let part = spec.background.as_declared(pool, part);
+        return Ok(meaning);
+    }
+    let declared = spec.background.as_declared(pool, meaning);
+    if let Some(part) = spec.logic_of(pool, position).fault(pool, declared) {
         return Err(format!(
             "is outside the logic, by its theories or by not being linear: {}",
             excerpt(pool, part)

@@ -97,12 +97,19 @@ impl Verifier {
         let expanded = pool.inline_all(&[broken], meanings)[0];
         let parts = pool.subterms(&[stated, expanded]);
         let read = spec.variables.iter().zip(valuation).filter(|(variable, _)| parts.contains(variable));
-        let is_named = read.clone().all(|(_, value)| value.is_specified());
+        let mut is_named = read.clone().all(|(_, value)| value.is_specified());
         let mut values = Vec::new();
         for (&variable, value) in read.filter(|(variable, _)| self.is_declared(**variable)) {
             // A root of 2, or a member of a declared sort, has none.
             let unnamed = format!("a value of {} that has no literal", excerpt(pool, variable));
             values.push(self.equation(pool, variable, value).unwrap_or(unnamed));
+        }
+        // A valuation has no value for a background symbol that only a body reads.
+        for &(_, symbol) in &spec.background.constants {
+            if parts.contains(&symbol) && !spec.variables.contains(&symbol) {
+                values.push(format!("some choice of {}", excerpt(pool, symbol)));
+                is_named = false;
+            }
         }
 
         let mut calls = conjunct.map(|at| spec.calls(pool, spec.conjuncts[at])).unwrap_or_default();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use alchemist_problem::{Grammar, NonTerminal};
 use alchemist_term::{Op, Pool, Term, Value};
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// A term, and the position of the non-terminal that should derive it.
 type Goal = (usize, Term);
@@ -45,8 +45,8 @@ struct Chart<'a> {
     grammar: &'a Grammar,
     reading: Reading,
     symbols: FxHashMap<Term, usize>,
-    /// The variables of the `let`s that are expanded. One may be a parameter, which its `let` hides.
-    bound: FxHashSet<Term>,
+    /// The variables of the `let`s that are expanded. Each hides any parameter or constant of its name.
+    bound: Vec<Term>,
     /// The ways to meet each goal, less those that need all that another does.
     ways: FxHashMap<Goal, Vec<Needs>>,
 }
@@ -54,14 +54,8 @@ struct Chart<'a> {
 impl<'a> Chart<'a> {
     fn new(pool: &'a Pool, grammar: &'a Grammar, root: Term, reading: Reading) -> Chart<'a> {
         let symbols = grammar.symbols.iter().map(|symbol| symbol.variable).zip(0..).collect();
-        let mut chart = Chart {
-            pool,
-            grammar,
-            reading,
-            symbols,
-            bound: FxHashSet::default(),
-            ways: FxHashMap::default(),
-        };
+        let mut chart =
+            Chart { pool, grammar, reading, symbols, bound: Vec::new(), ways: FxHashMap::default() };
         if reading == Reading::Expanded {
             let rules = grammar.symbols.iter().flat_map(|symbol| &symbol.rules).copied().collect_vec();
             let lets = pool.subterms(&rules).into_iter().filter(|&term| pool.op(term) == Op::Let);
@@ -103,7 +97,8 @@ impl<'a> Chart<'a> {
 
     /// Outside every `let`, a variable stands for itself.
     fn accepts(&self, root: Term) -> bool {
-        let is_met = |needs: &Needs| needs.iter().all(|(variable, term)| variable == term);
+        let is_met =
+            |needs: &Needs| needs.iter().all(|(&variable, &term)| is_namesake(self.pool, variable, term));
         self.ways.get(&(0, root)).is_some_and(|ways| ways.iter().any(is_met))
     }
 
@@ -139,8 +134,8 @@ impl<'a> Chart<'a> {
             return Vec::new();
         } else if let Some(&symbol) = self.symbols.get(&pattern) {
             return ways((symbol, term));
-        } else if self.bound.contains(&pattern) {
-            return vec![Needs::from([(pattern, term)])];
+        } else if let Some(variable) = self.binder(pattern) {
+            return vec![Needs::from([(variable, term)])];
         } else if let Some(value) = pool.literal(pattern) {
             return free_if(pool.literal(term) == Some(value));
         }
@@ -148,7 +143,7 @@ impl<'a> Chart<'a> {
         let args = pool.args(term);
         match (pool.op(pattern), pool.op(term)) {
             // Reading an answer back makes its `let` variables anew.
-            (Op::Var(_), Op::Var(_)) => free_if(pool.name(pattern) == pool.name(term)),
+            (Op::Var(_), Op::Var(_)) => free_if(is_namesake(pool, pattern, term)),
             // An integer constant among reals is read as a real one.
             (Op::Coerce, Op::Const(_)) => free_if(self.offers_integer(patterns[0], pool.literal(term))),
             (Op::Let, _) if self.reading == Reading::Expanded => {
@@ -166,6 +161,11 @@ impl<'a> Chart<'a> {
         }
     }
 
+    /// The one `let` variable that stands for all of the name of `pattern`, if there is any.
+    fn binder(&self, pattern: Term) -> Option<Term> {
+        self.bound.iter().copied().find(|&variable| is_namesake(self.pool, variable, pattern))
+    }
+
     /// What is needed outside a `let` whose body has these `needs`.
     fn bind(
         &self,
@@ -175,7 +175,7 @@ impl<'a> Chart<'a> {
     ) -> Vec<Needs> {
         let mut outside = free_if(true);
         for pair in bindings.chunks_exact(2) {
-            if let Some(term) = needs.remove(&pair[0]) {
+            if let Some(term) = self.binder(pair[0]).and_then(|variable| needs.remove(&variable)) {
                 outside = both(outside, self.fits(pair[1], term, ways));
             }
         }
@@ -197,6 +197,11 @@ impl<'a> Chart<'a> {
             _ => op,
         }
     }
+}
+
+/// Whether `term` is written as `variable` is.
+fn is_namesake(pool: &Pool, variable: Term, term: Term) -> bool {
+    pool.is_variable(term) && pool.name(term) == pool.name(variable) && pool.sort(term) == pool.sort(variable)
 }
 
 /// One way that needs nothing, or none.

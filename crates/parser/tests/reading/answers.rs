@@ -66,7 +66,7 @@ fn an_answer_may_read_a_declared_symbol_unless_the_script_is_version_1() {
         (synth-fun g () Int ((Start Int (0)))) ==> false
         (declare-var v (BitVec 8)) ==> false
         (define-sort E (Enum (a b))) ==> false
-        (constraint (> 0 -1)) ==> false
+        (constraint (> 0 -1)) ==> true
         (constraint (let ((p Bool true)) p)) ==> false
         (constraint (= 1 (str.to.int \"1\"))) ==> false
         (push 1) (constraint (> 0 -1)) (pop 1) ==> true

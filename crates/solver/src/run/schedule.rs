@@ -220,7 +220,7 @@ impl<'a> Worker<'a> {
             Verdict::Undecided => {
                 return Err(End::Unproved(self.verifier.obstacle(&mut self.cx.pool).unwrap_or_default()));
             }
-            Verdict::Inadmissible(reason) => return Err(End::Exhausted(reason)),
+            Verdict::Inadmissible(reason) => return self.pass_over(turn, End::Exhausted(reason)),
         }
         Ok(())
     }

@@ -111,7 +111,7 @@ impl Strategy for Alchemist {
                     return Step::Searching;
                 }
                 self.state = State::Over(
-                    "no single input explains why a candidate is wrong, as when calls are tied together",
+                    "no one input shows why a candidate is wrong, as with tied calls or irrational values",
                 );
                 self.residual.witness(Instance::all(&mut cx.pool, &cx.spec, &[valuation]))
             }

@@ -4,7 +4,7 @@
 mod tuple;
 
 use alchemist_problem::Valuation;
-use alchemist_term::{Fun, Junction, Op, Pool, Program, Term, Value};
+use alchemist_term::{Fun, Op, Pool, Program, Term, Value};
 use itertools::Itertools;
 
 use super::bank::Growth;
@@ -66,8 +66,6 @@ impl Coupled {
         let mut cells = Cells::default();
         let unknowns =
             positions.iter().map(|&at| Enumerator::new(cx, &mut cells, at, definitions)).collect_vec();
-        let formulas =
-            conjuncts.iter().flat_map(|&conjunct| conclusions(&mut cx.pool, conjunct)).collect_vec();
         let conjunct = |formula| {
             let ops = cx.pool.subterms(&[formula]).into_iter().map(|term| cx.pool.op(term)).collect_vec();
             Conjunct {
@@ -80,7 +78,8 @@ impl Coupled {
                 is_ground: !ops.iter().any(|op| matches!(op, Op::Var(_))),
             }
         };
-        let conjuncts = formulas.into_iter().map(conjunct).sorted_by_key(|conjunct| conjunct.last).collect();
+        let conjuncts =
+            conjuncts.iter().copied().map(conjunct).sorted_by_key(|conjunct| conjunct.last).collect();
         let instances = unknowns.iter().map(|_| Vec::new()).collect();
         let suspects = cx.valuations();
         Coupled {
@@ -296,22 +295,5 @@ impl GroupSearch for Coupled {
 
     fn bytes(&self) -> usize {
         self.cells.bytes() + self.unknowns.iter().map(|unknown| unknown.bank.bytes()).sum::<usize>()
-    }
-}
-
-/// Formulas whose conjunction is `formula`. Splitting a conclusion lets the part about one unknown
-/// rule out its terms before the others are chosen.
-fn conclusions(pool: &mut Pool, formula: Term) -> Vec<Term> {
-    let Some(Junction { is_conjunction, mut parts }) = pool.split(formula, true) else {
-        return vec![formula];
-    };
-    match parts.pop() {
-        Some((_, true)) if is_conjunction => pool.flatten(Op::And, &[formula]),
-        Some((last, true)) => {
-            let premises = parts.into_iter().map(|(part, _)| part).collect_vec();
-            let parts = conclusions(pool, last).into_iter();
-            parts.map(|part| pool.with_args(formula, &[&premises[..], &[part]].concat())).collect()
-        }
-        _ => vec![formula],
     }
 }
