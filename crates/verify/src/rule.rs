@@ -13,12 +13,15 @@ pub(crate) struct Rule {
     pub children: Vec<usize>,
 }
 
-/// All rules but `(Constant S)`. `None` if one has a `let`, whose variable other rules may read.
+/// All rules but `(Constant S)`. `None` if a symbol stands under a `let`, whose variables its rules may then read.
 pub(crate) fn rules(pool: &mut Pool, grammar: &Grammar) -> Option<Vec<Rule>> {
     let mut rules = Vec::new();
     for (symbol, non_terminal) in grammar.symbols.iter().enumerate() {
         for &pattern in &non_terminal.rules {
-            if pool.subterms(&[pattern]).into_iter().any(|term| pool.op(term) == Op::Let) {
+            let lets = pool.subterms(&[pattern]).into_iter().filter(|&term| pool.op(term) == Op::Let);
+            let scopes: Vec<Term> = lets.filter_map(|term| pool.args(term).last().copied()).collect();
+            let within = pool.subterms(&scopes);
+            if grammar.symbols.iter().any(|symbol| within.contains(&symbol.variable)) {
                 return None;
             }
             let mut rule = Rule { symbol, meaning: pattern, holes: Vec::new(), children: Vec::new() };

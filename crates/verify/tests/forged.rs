@@ -211,3 +211,19 @@ fn evaluation_proves_only_what_holds_at_every_valuation() {
     }
     assert!(matches!(verdict("(or f p (= (div 1 0) 0))"), Verdict::Refuted(_)), "it has no value");
 }
+
+#[test]
+fn a_let_counts_only_if_no_other_rule_can_read_it() {
+    let convinces = |rule: &str, output, argument| {
+        let grammar = format!("((Start Int ({rule})) (T Int (x 2)))");
+        is_convinced(
+            &format!("(synth-fun f ((x Int)) Int {grammar}) (constraint (= (f 4) {output}))"),
+            argument,
+        )
+    };
+    for argument in [Argument::Derivations, Argument::Behaviours { unknown: 0, modulus: None }] {
+        assert!(convinces("(let ((y Int T)) (+ y y))", 6, argument));
+        assert!(!convinces("(let ((y Int T)) (+ y y))", 8, argument));
+        assert!(!convinces("(let ((x Int 7)) T)", 7, argument), "T's x is 7 there");
+    }
+}

@@ -69,11 +69,11 @@ fn an_answer_may_read_a_declared_symbol_unless_the_script_is_version_1() {
         (constraint (> 0 -1)) ==> true
         (constraint (let ((p Bool true)) p)) ==> false
         (constraint (= 1 (str.to.int \"1\"))) ==> false
-        (push 1) (constraint (> 0 -1)) (pop 1) ==> true
-        (constraint (> 0 -1)) (set-info :sygus-version 2.1) ==> true
-        (constraint (> 0 -1)) (declare-const c Int) ==> true
-        (constraint (> 0 -1)) (declare-var v (_ BitVec 8)) ==> true
-        (constraint (> 0 -1)) (synth-fun g () Int ((S Int)) ((S Int (0)))) ==> true",
+        (push 1) (declare-var u (BitVec 8)) (pop 1) ==> true
+        (declare-var u (BitVec 8)) (set-info :sygus-version 2.1) ==> true
+        (declare-var u (BitVec 8)) (declare-const c Int) ==> true
+        (declare-var u (BitVec 8)) (declare-var v (_ BitVec 8)) ==> true
+        (declare-var u (BitVec 8)) (synth-fun g () Int ((S Int)) ((S Int (0)))) ==> true",
         |rest| {
             let script = format!("(declare-fun a () Int) (synth-fun f () Int) (declare-fun z () Int) {rest}");
             let mut problem = problem(&script).unwrap();

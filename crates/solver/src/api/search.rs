@@ -11,6 +11,10 @@ use super::Solver;
 use crate::context::Stats;
 use crate::run::{Demand, Failure, Supervisor};
 
+/// Each of so many searches starts Z3 for itself. Later ones inherit a context, whose making takes
+/// about as long as so many would save by it.
+const FEW_SEARCHES: usize = 3;
+
 /// Ends a [`Search`] from any thread, within 50 ms.
 #[derive(Debug, Clone, Default)]
 pub struct Canceller(Arc<AtomicBool>);
@@ -49,8 +53,8 @@ impl Solver {
     /// A search that starts when it is first asked for an answer.
     pub fn search(&mut self, problem: Problem) -> Search<'_> {
         self.rest();
-        // Where one problem follows another, Z3 is started here once, and not in the process of each.
-        if std::mem::replace(&mut self.has_searched, true) {
+        self.searches += 1;
+        if self.searches > FEW_SEARCHES {
             between_forks(alchemist_smt::Context::prepare);
         }
         let supervisor = Supervisor::new(problem, self.options.clone(), self.stats.clone());

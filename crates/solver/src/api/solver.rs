@@ -34,13 +34,13 @@ pub struct Solver {
     pub options: Options,
     pub(super) stats: Stats,
     pub(super) killed: Option<Child>,
-    pub(super) has_searched: bool,
+    pub(super) searches: usize,
 }
 
 impl Solver {
     /// A solver that has done nothing.
     pub fn new(options: Options) -> Solver {
-        Solver { options, stats: Stats::default(), killed: None, has_searched: false }
+        Solver { options, stats: Stats::default(), killed: None, searches: 0 }
     }
 
     /// Counts and times over all problems so far.
