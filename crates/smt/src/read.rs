@@ -10,12 +10,27 @@ use crate::context::text;
 impl Smt {
     /// The value that `ast` spells, if it is one that we can name.
     pub(crate) fn read_value(&self, root: Z3_ast) -> Option<Value> {
+        self.read_value_with(root, &|_| None)
+    }
+
+    /// The same in a model. Z3 4.8.12 only names an array within another value, so that has to be evaluated in turn.
+    pub(crate) fn read_value_with(
+        &self,
+        root: Z3_ast,
+        evaluate: &dyn Fn(Z3_ast) -> Option<Z3_ast>,
+    ) -> Option<Value> {
         // A model's array is a chain of stores, which may be far longer than the stack is deep.
         let mut values: Vec<Value> = Vec::new();
         let mut stack = vec![(root, false)];
         while let Some((ast, has_arguments)) = stack.pop() {
             if let Some((value, _)) = self.read_constant(ast) {
                 values.push(value);
+                continue;
+            } else if z3!(Z3_is_as_array(self.raw(), ast)) {
+                stack.push((evaluate(ast).filter(|&array| !z3!(Z3_is_as_array(self.raw(), array)))?, false));
+                continue;
+            } else if z3!(Z3_is_lambda(self.raw(), ast)) {
+                values.push(self.read_set(z3!(Z3_get_quantifier_body(self.raw(), ast))?)?);
                 continue;
             }
             let (declaration, args) = self.application(ast)?;
@@ -32,6 +47,34 @@ impl Smt {
             });
         }
         values.pop()
+    }
+
+    /// Z3 4.8.12 writes an array of truths as a formula that compares its index with some values.
+    fn read_set(&self, formula: Z3_ast) -> Option<Value> {
+        let mut indices = Vec::new();
+        let elsewhere = self.holds_at(formula, None, &mut indices)?;
+        let mut set = Array::constant(elsewhere.into()).into();
+        for index in indices {
+            let truth = self.holds_at(formula, Some(index), &mut Vec::new())?;
+            set = apply(Op::Store, [set, self.read_value(index)?, truth.into()].iter());
+        }
+        Some(set)
+    }
+
+    /// Whether such a formula holds at `index`, or else at any that it does not name. It adds those that
+    /// it does to `named`.
+    fn holds_at(&self, formula: Z3_ast, index: Option<Z3_ast>, named: &mut Vec<Z3_ast>) -> Option<bool> {
+        let (declaration, args) = self.application(formula)?;
+        let op = self.operator(declaration)?;
+        if let (Op::Eq, &[variable, value]) = (op, &args[..])
+            && z3!(Z3_get_ast_kind(self.raw(), variable)) == AstKind::Var
+        {
+            named.push(value);
+            return Some(index == Some(value));
+        }
+        let truths = args.iter().map(|&arg| self.holds_at(arg, index, named).map(Value::from));
+        let truths: Vec<Value> = truths.collect::<Option<_>>()?;
+        if matches!(op, Op::Not | Op::And | Op::Or) { apply(op, truths.iter()).as_bool() } else { None }
     }
 
     /// The term that `root` is, if it has only symbols that we know.

@@ -257,10 +257,11 @@ impl Model {
     /// The value of `term`; unspecified if it is one that we cannot name, such as a root of 2.
     pub fn value(&self, pool: &Pool, term: Term) -> Value {
         let _call = self.smt.enter(0);
-        let evaluated = self.smt.write(pool, term).and_then(|mut ast| {
+        let evaluate = |mut ast: Z3_ast| {
             z3!(Z3_model_eval(self.smt.raw(), self.raw, ast, true, &mut ast)).then_some(ast)
-        });
-        evaluated.and_then(|ast| self.smt.read_value(ast)).unwrap_or(Value::Unspecified)
+        };
+        let evaluated = self.smt.write(pool, term).and_then(evaluate);
+        evaluated.and_then(|ast| self.smt.read_value_with(ast, &evaluate)).unwrap_or(Value::Unspecified)
     }
 
     /// The values of `terms`.
