@@ -78,7 +78,7 @@ impl Learner {
         self.limit = limit;
     }
 
-    /// Whether it is.
+    /// Whether the limit of [`limit_work`](Self::limit_work) has been passed.
     pub fn is_out_of_work(&self) -> bool {
         self.effort.work > self.limit
     }
@@ -116,7 +116,8 @@ impl Learner {
     }
 
     /// One round of the paper's loop: puts a hypothesis to `teacher`, and returns it if it is
-    /// accepted. Otherwise the teacher's reply changes the samples for the next round.
+    /// accepted. Otherwise the teacher's reply changes the samples for the next round. A learner
+    /// that is cancelled or out of work asks the teacher nothing, and returns `None`.
     pub fn round(&mut self, teacher: &mut dyn Teacher) -> Option<Hypothesis> {
         let hypothesis = self.hypothesis_within(teacher.hints(), self.limit.saturating_sub(self.work()))?;
         let counterexamples = teacher.counterexamples(&hypothesis);
