@@ -2,23 +2,30 @@
 
 use alchemist_term::{Args, Op, Sort, SortError, Symbol, Term};
 
-use crate::builtin;
 use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::literal::check_width;
+use crate::scope::Meaning;
 use crate::sexp::{Kind, Node};
 use crate::version::Version;
+use crate::{builtin, tuple};
 
 /// The head of an application.
-enum Head {
+enum Head<'a> {
     Op(Op),
-    /// `(_ divisible n)`, which has no operator of its own.
+    /// A term of a function sort.
+    Value(Term),
+    /// An operator of tuples, by its name and indices. Its sorts depend on its arguments.
+    Tuple(&'a str, &'a [Node]),
+    /// `(_ update selector)`
+    Update(Node),
+    /// `(_ divisible n)`
     Divisible(Node),
     /// cvc5 prints `div_total` and the like, which give a value of its choice at zero.
     Total(Op),
 }
 
-impl Elaborator<'_> {
+impl<'a> Elaborator<'a> {
     /// The term `(head operands...)`.
     pub fn application(&mut self, head: Node, operands: &[Node]) -> Result<Term> {
         let meaning = self.head(head)?;
@@ -27,6 +34,12 @@ impl Elaborator<'_> {
             args.push(self.term(operand)?);
         }
         match meaning {
+            Head::Op(Op::Call(function)) if self.is_curried(function, args.len()) => {
+                self.curried_call(head, function, operands, args)
+            }
+            Head::Value(function) => self.apply_value(head, function, operands, args),
+            Head::Tuple(name, indices) => self.tuple_term(head, name, indices, operands, args),
+            Head::Update(selector) => self.update(head, selector, operands, args),
             Head::Op(op) => self.apply(head, op, operands, args).map(|term| self.as_spelt(head, term)),
             Head::Divisible(divisor) => self.divisible(head, divisor, operands, args),
             Head::Total(op) => self.total(head, op, operands, args),
@@ -54,10 +67,14 @@ impl Elaborator<'_> {
     }
 
     #[inline(never)]
-    fn head(&mut self, node: Node) -> Result<Head> {
+    fn head(&mut self, node: Node) -> Result<Head<'a>> {
         let tree = self.tree;
         if let Some(name) = tree.symbol(node) {
-            if let Some(op) = self.operator(name) {
+            if let Some(Meaning::Local(term) | Meaning::Universal(term)) = self.lookup(name)
+                && self.is_function(term)
+            {
+                return self.atom(node).map(Head::Value);
+            } else if let Some(op) = self.operator(name) {
                 return Ok(Head::Op(op));
             }
             if self.lookup(name).is_some() {
@@ -65,6 +82,7 @@ impl Elaborator<'_> {
             }
             return match name.strip_suffix("_total").and_then(builtin::operator) {
                 Some(op @ (Op::Div | Op::Mod | Op::Divide)) if self.place.is_answer() => Ok(Head::Total(op)),
+                _ if tuple::PLAIN.contains(&name) => Ok(Head::Tuple(name, &[])),
                 _ => Err(self.undeclared(node, "function", name)),
             };
         }
@@ -75,17 +93,20 @@ impl Elaborator<'_> {
                 _ => Err(tree.expected(sort, "an array sort")),
             },
             Some(("as", &[name, sort])) => {
-                let id = self.constructor(name)?;
-                let (found, sort) = (self.problem.pool.constructor(id).datatype, self.sort(sort)?);
-                self.expect_sort(name, Sort::Declared(found), sort, "the constructor")?;
-                Ok(Head::Op(Op::Construct(id)))
+                let sort = self.sort(sort)?;
+                Ok(Head::Op(Op::Construct(self.constructor_of(name, sort, "the constructor")?)))
+            }
+            _ if self.problem.scope.is_higher_order
+                || tree.form(node).is_some_and(|form| form.0 == "lambda") =>
+            {
+                self.function_value(node).map(Head::Value)
             }
             _ => Err(tree.expected(node, "a function")),
         }
     }
 
     /// The head `(_ name indices...)`.
-    fn indexed(&self, node: Node, name: &str, indices: &[Node]) -> Result<Head> {
+    fn indexed(&self, node: Node, name: &'a str, indices: &'a [Node]) -> Result<Head<'a>> {
         let only = || match *indices {
             [index] => Ok(index),
             _ => Err(Error::mistake(node, format!("{} takes 1 index", quote(name)))),
@@ -106,10 +127,8 @@ impl Elaborator<'_> {
             "re.loop" => two(Op::ReLoop)?,
             "re.^" => Op::ReLoop(one()?, one()?),
             "is" => Op::Is(self.constructor(only()?)?),
-            // The answer would spell it with `mod`, which the grammar need not offer.
-            "divisible" if self.place == Place::Rule => {
-                return Err(Error::unsupported(node, "`divisible` in a grammar"));
-            }
+            "update" => return only().map(Head::Update),
+            _ if tuple::INDEXED.contains(&name) => return Ok(Head::Tuple(name, indices)),
             "divisible" => return only().map(Head::Divisible),
             _ if self.lookup(name).is_some() => {
                 return Err(Error::mistake(node, format!("{} takes no index", quote(name))));
@@ -119,22 +138,19 @@ impl Elaborator<'_> {
     }
 
     #[inline(never)]
-    fn divisible(&mut self, head: Node, divisor: Node, operands: &[Node], args: Args) -> Result<Term> {
-        let (&[operand], &[dividend]) = (operands, &args[..]) else {
-            return Err(self.misapplied(
-                head,
-                operands,
-                SortError::Arity { expected: 1..=1, found: args.len() },
-            ));
-        };
+    fn divisible(&mut self, head: Node, divisor: Node, operands: &[Node], mut args: Args) -> Result<Term> {
+        self.expect_arguments(head, operands, &mut args, &[Sort::Int])?;
         let number = self.natural(divisor)?;
         if number.is_zero() {
             return Err(self.tree.expected(divisor, "a positive numeral"));
         }
-        let args = Args::from_slice(&[dividend, self.problem.pool.number(number, Sort::Int)]);
-        let remainder = self.apply(head, Op::Mod, &[operand, divisor], args)?;
-        let zero = self.problem.pool.int(0);
-        Ok(self.problem.pool.app(Op::Eq, &[remainder, zero]))
+        let text = format!("(_ divisible {number})");
+        Ok(self.problem.pool.derived(&text, Op::Mod, &args, |pool, params| {
+            let divisor = pool.number(number, Sort::Int);
+            let remainder = pool.app(Op::Mod, &[params[0], divisor]);
+            let zero = pool.int(0);
+            pool.app(Op::Eq, &[remainder, zero])
+        }))
     }
 
     #[inline(never)]
@@ -150,6 +166,7 @@ impl Elaborator<'_> {
     /// `op` on `args`. They were read from `head` and `operands`.
     #[inline(never)]
     pub fn apply(&mut self, head: Node, op: Op, operands: &[Node], mut args: Args) -> Result<Term> {
+        let op = self.specialise(head, op, &args)?;
         let term = self.problem.pool.try_app(op, &args).or_else(|_| {
             let has_real = args.iter().any(|&arg| self.problem.pool.sort(arg) == Sort::Real);
             if op == Op::ToReal && has_real && args.len() == 1 {
@@ -165,6 +182,34 @@ impl Elaborator<'_> {
             check_width(head, width as usize)?;
         }
         self.note_call(head, term).and(Ok(term))
+    }
+
+    /// Checks that `args` have `sorts`, once integers among them have been made real where they must be.
+    pub fn expect_arguments(
+        &mut self,
+        head: Node,
+        operands: &[Node],
+        args: &mut [Term],
+        sorts: &[Sort],
+    ) -> Result<()> {
+        if args.len() != sorts.len() {
+            let error = SortError::Arity { expected: sorts.len()..=sorts.len(), found: args.len() };
+            return Err(self.misapplied(head, operands, error));
+        }
+        for (position, &sort) in sorts.iter().enumerate() {
+            args[position] = self.convert(operands[position], args[position], sort);
+            let pool = &self.problem.pool;
+            if pool.sort(args[position]) != sort {
+                let [expected, found] =
+                    [sort, pool.sort(args[position])].map(|it| pool.show_sort(it).to_string());
+                return Err(self.misapplied(
+                    head,
+                    operands,
+                    SortError::Argument { position, expected, found },
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// The sort that a number should have at `position` among the arguments of `op`.

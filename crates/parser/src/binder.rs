@@ -139,12 +139,9 @@ impl<'a> Elaborator<'a> {
     /// Whether each variable of `term`, which stands at `node`, is universal or bound within it.
     fn is_closed(&self, node: Node, term: Term) -> Result<bool> {
         let pool = &self.problem.pool;
-        let subterms = pool.subterms(&[term]);
-        self.tree.spend(node, subterms.len())?;
-        let quantified = subterms.iter().filter(|&&term| pool.op(term).is_quantifier());
-        let bound: FxHashSet<_> = quantified.flat_map(|&term| pool.args(term).iter().rev().skip(1)).collect();
+        self.tree.spend(node, pool.subterms(&[term]).len())?;
         // Universal variables are declared in the order of the pool.
-        let is_universal = |term| self.problem.variables.binary_search(term).is_ok();
-        Ok(subterms.iter().all(|term| !pool.is_variable(*term) || bound.contains(term) || is_universal(term)))
+        let is_universal = |variable| self.problem.variables.binary_search(variable).is_ok();
+        Ok(pool.free_variables(&[term]).iter().all(is_universal))
     }
 }

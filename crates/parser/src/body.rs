@@ -38,9 +38,12 @@ impl Problem {
     ) -> Result<Term> {
         let function = self.pool.function(self.unknowns[unknown].function).clone();
         let view = self.scope.views[unknown].clone();
+        let itself =
+            Some(&self.unknowns[unknown]).filter(|it| it.is_recursive(&self.pool)).map(|it| it.function);
         let mut elaborator = Elaborator::new(self, tree);
         (elaborator.place, elaborator.horizon, elaborator.lets) = (place, view.horizon, view.lets);
         elaborator.owner = Some((&function.name, function.params.clone()));
+        elaborator.itself = itself;
         let bindings = names.iter().map(String::as_str).zip(function.params);
         elaborator.with(bindings, |this| this.term_of(node, function.sort, "the body"))
     }

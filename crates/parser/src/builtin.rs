@@ -52,8 +52,6 @@ pub(crate) fn unsupported(name: &str) -> Option<&'static str> {
         | "-oo" | "NaN" => "floating point",
         "seq" | "Seq" => "sequences",
         "set" | "Set" | "bag" | "Bag" => "sets and bags",
-        "tuple" | "Tuple" => "tuples",
-        "lambda" | "->" => "higher-order logic",
         "sbv_to_int" | "bvnego" | "bvuaddo" | "bvsaddo" | "bvumulo" | "bvsmulo" | "bvusubo" | "bvssubo"
         | "bvsdivo" => "SMT-LIB 2.7",
         _ if name.starts_with("str.replace_re") => "regular expressions",

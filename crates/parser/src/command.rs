@@ -83,6 +83,10 @@ impl<'a> Elaborator<'a> {
                 }
                 self.define_fun(name, params, sort, body)?;
             }
+            ("define-fun-rec", &[name, params, sort, body]) => {
+                self.define_recursive(&[[name, params, sort, body]])?
+            }
+            ("define-funs-rec", &[heads, bodies]) => self.define_funs_rec(heads, bodies)?,
             ("define-const", &[name, sort, body]) => self.define_fun(name, Vec::new(), sort, body)?,
             ("synth-fun", &[name, params, sort, ref grammar @ ..]) if grammar.len() <= 2 => {
                 self.synth_fun(name, params, Some(sort), grammar)?;
@@ -91,7 +95,8 @@ impl<'a> Elaborator<'a> {
                 self.synth_fun(name, params, None, grammar)?;
             }
             ("declare-sort", &[name, ref arity @ ..]) if arity.len() <= 1 => {
-                self.declare_sort(name, arity.first().copied())?;
+                let arity = arity.first().map_or(Ok(0), |&arity| self.index(arity))?;
+                self.declare_sort(name, arity as usize)?;
             }
             ("define-sort", &[name, body]) => self.define_sort(name, &[], body)?,
             ("define-sort", &[name, params, body]) => {
@@ -155,13 +160,15 @@ impl<'a> Elaborator<'a> {
         let (name, bindings) = (self.tree.name(node)?, self.sorted_variables(params)?);
         let (params, sort) = (terms(&bindings), sort.map_or(Ok(Sort::Bool), |sort| self.sort(sort))?);
         self.owner = Some((name, params.clone()));
+        let function =
+            self.problem.pool.declare(Function { name: name.to_owned(), params, sort, body: None });
+        self.itself = Some(function);
         let read = |(&rules, rest): (&Node, &[Node])| {
             self.with(bindings, |this| this.grammar(rest.first().copied(), rules, sort))
         };
         let grammar = grammar.split_last().map(read).transpose()?;
         let view = View { horizon: self.problem.scope.horizon(), lets: std::mem::take(&mut self.lets) };
-        let function =
-            self.declare_function(node, Function { name: name.to_owned(), params, sort, body: None })?;
+        self.declare(node, name, Meaning::Operator(Op::Call(function)))?;
         self.problem.scope.views.push(view);
         self.problem.unknowns.push(Unknown { function, grammar });
         Ok(())

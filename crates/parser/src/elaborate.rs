@@ -1,6 +1,6 @@
 //! S-expressions to sort-checked terms: names, and the walk over a term.
 
-use alchemist_term::{Args, Op, Sort, Term};
+use alchemist_term::{Args, Fun, Op, Sort, Term};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result, quote};
@@ -36,6 +36,8 @@ pub(crate) struct Elaborator<'a> {
     pub horizon: usize,
     /// The function whose body or grammar is being read, and its parameters.
     pub owner: Option<(&'a str, Vec<Term>)>,
+    /// That function, if it may call itself.
+    pub itself: Option<Fun>,
     pub lets: LetVariables,
     /// The non-terminals that stand for a `Constant` or a `Variable` inside a larger rule.
     pub holes: Vec<NonTerminal>,
@@ -56,6 +58,7 @@ impl<'a> Elaborator<'a> {
             place: Place::Script,
             horizon: usize::MAX,
             owner: None,
+            itself: None,
             lets: LetVariables::default(),
             holes: Vec::new(),
             estimate: 0,
@@ -107,7 +110,8 @@ impl<'a> Elaborator<'a> {
 
     /// The operator that `name` stands for without a declaration of its own.
     fn implicit(&self, name: &str) -> Option<Op> {
-        builtin::operator(name).or_else(|| {
+        let itself = self.itself.filter(|&function| self.problem.pool.function(function).name == name);
+        builtin::operator(name).or(itself.map(Op::Call)).or_else(|| {
             match self.problem.scope.get(name.strip_prefix("is-")?, self.horizon)? {
                 Meaning::Operator(Op::Construct(id)) => Some(Op::Is(id)),
                 _ => None,
@@ -128,7 +132,6 @@ impl<'a> Elaborator<'a> {
     pub fn undeclared(&self, node: Node, what: &str, name: &str) -> Error {
         let is_own = self.owner.as_ref().is_some_and(|(owner, _)| *owner == name);
         match builtin::unsupported(name) {
-            _ if is_own && self.place == Place::Rule => Error::unsupported(node, "a recursive grammar"),
             _ if is_own => Error::mistake(node, format!("{} cannot call itself", quote(name))),
             // Without a dot, `set` or `seq` is more likely to be a name of the user's.
             Some(theory) if !matches!(name, "set" | "seq" | "bag") => {
@@ -179,7 +182,7 @@ impl Elaborator<'_> {
         term
     }
 
-    fn atom(&mut self, node: Node) -> Result<Term> {
+    pub fn atom(&mut self, node: Node) -> Result<Term> {
         let Some(name) = self.tree.symbol(node) else { return self.literal(node) };
         match self.lookup(name) {
             Some(Meaning::Local(term)) => Ok(term),
@@ -192,12 +195,24 @@ impl Elaborator<'_> {
                 let message = format!("{reader} cannot read {}, which is not a parameter", quote(name));
                 Err(Error::mistake(node, message))
             }
+            Some(Meaning::Operator(Op::Call(function))) if self.is_curried(function, 0) => {
+                self.curried_call(node, function, &[], Args::new())
+            }
             Some(Meaning::Operator(op)) => {
                 let term = self.apply(node, op, &[], Args::new())?;
                 Ok(self.as_spelt(node, term))
             }
+            None if matches!(name, "tuple.unit" | "mkTuple") => {
+                self.tuple_term(node, name, &[], &[], Args::new())
+            }
             None => self.symbolic_literal(node, name),
         }
+    }
+
+    /// Whether `node` names a constructor that no variable hides.
+    fn is_constructor_term(&self, node: Node) -> bool {
+        let meaning = self.tree.symbol(node).and_then(|name| self.lookup(name));
+        matches!(meaning, Some(Meaning::Operator(Op::Construct(_))))
     }
 
     fn compound(&mut self, node: Node) -> Result<Term> {
@@ -208,9 +223,16 @@ impl Elaborator<'_> {
             "forall" => self.quantified(node, Op::Forall, operands),
             "exists" => self.quantified(node, Op::Exists, operands),
             "match" => self.match_term(node, operands),
+            "lambda" if self.lookup("lambda").is_none() => self.lambda(node, operands),
+            "@" if self.lookup("@").is_none() => self.explicit_application(node, operands),
             "!" => self.annotated(node, operands),
             "_" => self.indexed_literal(node, operands),
             "as" => match *operands {
+                [name, sort] if self.is_constructor_term(name) => {
+                    let sort = self.sort(sort)?;
+                    let id = self.constructor_of(name, sort, "the term")?;
+                    self.apply(name, Op::Construct(id), &[], Args::new())
+                }
                 [term, sort] => self.sort(sort).and_then(|sort| self.term_of(term, sort, "the term")),
                 _ => Err(tree.expected(node, "`(as NAME SORT)`")),
             },

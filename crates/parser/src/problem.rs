@@ -54,6 +54,7 @@ impl Problem {
             variables,
             constants,
             functions,
+            recursive: &scope.recursive,
             assumptions,
             constraints,
         };

@@ -155,6 +155,12 @@ fn definition(problem: &mut Problem, unknown: usize, tree: &Tree, node: Node) ->
 
     let names: Vec<String> = params.iter().map(|param| param.0.to_owned()).collect();
     let shared = problem.body(unknown, &names, tree, body, Place::SharedBody)?;
+    let keyword = tree.items(node)[0];
+    if tree.text(keyword) == "define-fun" && problem.pool.calls(&[shared], problem.unknowns[unknown].function)
+    {
+        let name = quote(&function.name);
+        return Err(Error::mistake(keyword, format!("{name} calls itself, which takes `define-fun-rec`")));
+    }
     // A `let` of the grammar may hide a parameter by its declared name.
     let is_renamed =
         names.iter().zip(&function.params).any(|(name, &it)| problem.pool.name(it) != Some(name));

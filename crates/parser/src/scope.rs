@@ -1,6 +1,6 @@
 //! The names that a script has declared.
 
-use alchemist_term::{Op, Sort, Term};
+use alchemist_term::{Fun, Op, Sort, Term};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -44,6 +44,12 @@ pub(crate) struct Scope {
     pub weights: IndexSet<Box<str>, FxBuildHasher>,
     /// The names from `declare-const` and `declare-fun`.
     pub uninterpreted: IndexSet<Box<str>, FxBuildHasher>,
+    /// The recursive functions, each with its body. Until they are specified, the pool has them as undefined.
+    pub recursive: Vec<(Fun, Term)>,
+    /// Whether the script has had a function as a value.
+    pub is_higher_order: bool,
+    /// Whether it has spelt a tuple as cvc4 does.
+    pub has_cvc4_tuples: bool,
     /// One for each unknown.
     pub views: Vec<View>,
     /// Macros share their parameters by name and sort.
@@ -59,6 +65,7 @@ pub(crate) struct Extent {
     sorts: usize,
     weights: usize,
     uninterpreted: usize,
+    recursive: usize,
     views: usize,
     estimate: usize,
     made: usize,
@@ -100,6 +107,7 @@ impl Scope {
             sorts: self.sorts.len(),
             weights: self.weights.len(),
             uninterpreted: self.uninterpreted.len(),
+            recursive: self.recursive.len(),
             views: self.views.len(),
             estimate: self.expansion.estimate,
             made: self.expansion.made,
@@ -113,6 +121,7 @@ impl Scope {
         self.sorts.truncate(extent.sorts);
         self.weights.truncate(extent.weights);
         self.uninterpreted.truncate(extent.uninterpreted);
+        self.recursive.truncate(extent.recursive);
         self.views.truncate(extent.views);
         self.expansion.estimate = extent.estimate;
         self.expansion.made = extent.made;

@@ -1,6 +1,6 @@
 //! Sorts as they are written, and the commands that name them.
 
-use alchemist_term::{Pool, Sort, SortId};
+use alchemist_term::{Sort, SortId};
 
 use crate::builtin;
 use crate::elaborate::Elaborator;
@@ -18,35 +18,35 @@ const BASIC: [(&str, Sort); 5] = [
     ("RegLan", Sort::RegLan),
 ];
 
-fn size(pool: &Pool, sort: Sort) -> usize {
-    let Sort::Array(array) = sort else { return 1 };
-    let (index, element) = pool.array_parts(array);
-    1 + size(pool, index) + size(pool, element)
-}
-
-fn substitute(pool: &mut Pool, sort: Sort, params: &[Sort], args: &[Sort]) -> Sort {
-    let Sort::Array(array) = sort else {
-        return params.iter().position(|&param| param == sort).map_or(sort, |position| args[position]);
-    };
-    let (index, element) = pool.array_parts(array);
-    let [index, element] = [index, element].map(|part| substitute(pool, part, params, args));
-    Sort::Array(pool.array(index, element))
+fn too_large(node: Node) -> Error {
+    Error::limit(node, "this sort", MAX_SORT_SIZE, "symbols")
 }
 
 impl Elaborator<'_> {
     /// The sort at `node`.
     #[inline(never)]
     pub fn sort(&mut self, node: Node) -> Result<Sort> {
-        self.sort_under(node, &[], 0)
+        let sort = self.sort_under(node, &[], 0)?;
+        self.complete_instances(node).and(Ok(sort))
     }
 
-    /// The sort at `node`, which lies `depth` deep in the body of an alias with `params`.
-    fn sort_under(&mut self, node: Node, params: &[(&str, Sort)], depth: usize) -> Result<Sort> {
+    /// Gives their constructors to the instances of datatypes that `node` has brought in.
+    pub fn complete_instances(&mut self, node: Node) -> Result<()> {
+        let what = "a datatype that recurs at ever larger arguments";
+        if self.problem.pool.complete_instances() { Ok(()) } else { Err(Error::unsupported(node, what)) }
+    }
+
+    /// Checks that `sort`, which is written or implied at `node`, is within the limit.
+    pub fn check_size(&self, node: Node, sort: Sort) -> Result<()> {
+        self.problem.pool.sort_size(sort, MAX_SORT_SIZE).map(drop).ok_or_else(|| too_large(node))
+    }
+
+    /// The sort at `node`, which lies `depth` deep in an alias or a datatype with `params`.
+    pub fn sort_under(&mut self, node: Node, params: &[(&str, Sort)], depth: usize) -> Result<Sort> {
         let tree = self.tree;
         tree.spend(node, 1)?;
-        let too_large = || Error::limit(node, "this sort", MAX_SORT_SIZE, "symbols");
         let (head, operands) = match *tree.items(node) {
-            _ if depth > MAX_SORT_SIZE => return Err(too_large()),
+            _ if depth > MAX_SORT_SIZE => return Err(too_large(node)),
             [mark, head, ref indices @ ..] if tree.text(mark) == "_" => (head, indices),
             [head, ref operands @ ..] if !operands.is_empty() => (head, operands),
             _ => (node, &[][..]),
@@ -55,13 +55,14 @@ impl Elaborator<'_> {
         let among = |sorts: &[(&str, Sort)]| {
             sorts.iter().find(|sort| sort.0 == name).map(|&(_, body)| Alias { params: Vec::new(), body })
         };
-        let alias =
-            among(params).or_else(|| self.problem.scope.sorts.get(name).cloned()).or_else(|| among(&BASIC));
+        let alias = among(params)
+            .filter(|_| operands.is_empty())
+            .or_else(|| self.problem.scope.sorts.get(name).cloned())
+            .or_else(|| among(&BASIC));
         let sort = match (alias, name, operands) {
             (Some(alias), ..) if alias.params.len() == operands.len() => {
-                let args = operands.iter().map(|&operand| self.sort_under(operand, params, depth + 1));
-                let args = args.collect::<Result<Vec<_>>>()?;
-                substitute(&mut self.problem.pool, alias.body, &alias.params, &args)
+                let args = self.sorts_under(operands, params, depth)?;
+                self.problem.pool.substitute_sort(alias.body, &alias.params, &args)
             }
             (Some(alias), ..) => {
                 let form = format!("{name}{}", " SORT".repeat(alias.params.len()));
@@ -80,9 +81,28 @@ impl Elaborator<'_> {
                 Sort::Array(self.problem.pool.array(index, element))
             }
             (None, "Array", _) => return Err(tree.expected(node, "`(Array SORT SORT)`")),
+            (None, "->", [.., _, _]) => {
+                let sorts = self.sorts_under(operands, params, depth)?;
+                self.problem.scope.is_higher_order = true;
+                self.problem.pool.function_sort(&sorts[..sorts.len() - 1], sorts[sorts.len() - 1])
+            }
+            (None, "->", _) => return Err(tree.expected(node, "`(-> SORT... SORT)`")),
+            (None, "Tuple", _) | (None, "UnitTuple", []) => {
+                let sorts = self.sorts_under(operands, params, depth)?;
+                let constructor = self.problem.pool.tuple(&sorts);
+                Sort::Declared(self.problem.pool.constructor(constructor).datatype)
+            }
             (None, ..) => return Err(self.unknown_sort(head, name)),
         };
-        if size(&self.problem.pool, sort) > MAX_SORT_SIZE { Err(too_large()) } else { Ok(sort) }
+        self.check_size(node, sort).and(Ok(sort))
+    }
+
+    /// The same for the operands of a sort that lies `depth` deep.
+    fn sorts_under(&mut self, nodes: &[Node], params: &[(&str, Sort)], depth: usize) -> Result<Vec<Sort>> {
+        if let Some(&extra) = nodes.get(MAX_SORT_SIZE) {
+            return Err(too_large(extra));
+        }
+        nodes.iter().map(|&node| self.sort_under(node, params, depth + 1)).collect()
     }
 
     fn unknown_sort(&self, node: Node, name: &str) -> Error {
@@ -94,7 +114,7 @@ impl Elaborator<'_> {
             node,
             "sort",
             name,
-            declared.chain(BASIC.map(|sort| sort.0)).chain(["BitVec", "Array"]),
+            declared.chain(BASIC.map(|sort| sort.0)).chain(["BitVec", "Array", "Tuple"]),
         )
     }
 
@@ -107,15 +127,14 @@ impl Elaborator<'_> {
         Ok(())
     }
 
-    /// Adds a sort that is distinct from every other.
-    pub fn declare_sort(&mut self, name: Node, arity: Option<Node>) -> Result<SortId> {
-        if let Some(arity) = arity
-            && !self.natural(arity)?.is_zero()
-        {
-            return Err(Error::unsupported(arity, "a declared sort with parameters"));
+    /// Adds a sort with so many parameters, which is distinct from every other.
+    pub fn declare_sort(&mut self, name: Node, arity: usize) -> Result<SortId> {
+        if arity >= MAX_SORT_SIZE {
+            return Err(too_large(name));
         }
-        let id = self.problem.pool.declare_sort(self.tree.name(name)?);
-        self.name_sort(name, Alias { params: Vec::new(), body: Sort::Declared(id) }).and(Ok(id))
+        let id = self.problem.pool.declare_family(self.tree.name(name)?, arity);
+        let params = self.problem.pool.sort_args(id).to_vec();
+        self.name_sort(name, Alias { params, body: Sort::Declared(id) }).and(Ok(id))
     }
 
     /// Adds an alias.

@@ -121,7 +121,7 @@ fn theory_operators(
 
 /// Whether the values of `sort` are literals.
 fn is_atomic(sort: Sort) -> bool {
-    !matches!(sort, Sort::Array(_) | Sort::Declared(_) | Sort::RegLan)
+    !matches!(sort, Sort::Array(_) | Sort::Declared(_) | Sort::Function(_) | Sort::RegLan)
 }
 
 /// `sorts`, and those of their values' parts.
@@ -132,6 +132,10 @@ fn sorts_within(pool: &Pool, mut sorts: IndexSet<Sort>) -> IndexSet<Sort> {
         match sort {
             Sort::String => sorts.extend([Sort::Int]),
             Sort::Array(array) => sorts.extend(<[Sort; 2]>::from(pool.array_parts(array))),
+            Sort::Function(_) => {
+                let (params, result) = pool.uncurried(sort);
+                sorts.extend(params.into_iter().chain([result]));
+            }
             Sort::Declared(id) => {
                 let fields = pool.constructors(id).iter().flat_map(|&id| &pool.constructor(id).fields);
                 sorts.extend(fields.map(|field| field.1));
@@ -213,6 +217,8 @@ fn operators(pool: &Pool, sort: Sort) -> Vec<(Op, Vec<Sort>)> {
                 );
             }
         }
+        // To compare two functions, or to choose between them, is seldom wanted.
+        Sort::Function(_) => return vec![(Op::Apply, [vec![sort], pool.uncurried(sort).0].concat())],
         Sort::RegLan => {}
     }
     shapes

@@ -35,6 +35,11 @@ impl Unknown {
     pub fn rules(&self) -> impl Iterator<Item = Term> {
         self.grammar.iter().flat_map(|grammar| &grammar.symbols).flat_map(|symbol| &symbol.rules).copied()
     }
+
+    /// Whether its grammar lets it call itself.
+    pub fn is_recursive(&self, pool: &Pool) -> bool {
+        pool.calls(&self.rules().collect::<Vec<_>>(), self.function)
+    }
 }
 
 impl NonTerminal {

@@ -8,6 +8,7 @@ mod grammar;
 mod horn;
 mod logic;
 mod origin;
+mod recursion;
 mod shape;
 mod spec;
 

@@ -63,7 +63,7 @@ impl Logic {
                 Sort::BitVec(_) => self.bit_vectors = true,
                 Sort::String | Sort::RegLan => self.strings = true,
                 Sort::Array(_) => self.arrays = true,
-                Sort::Bool | Sort::Declared(_) => {}
+                Sort::Bool | Sort::Declared(_) | Sort::Function(_) => {}
             }
         }
         self
@@ -87,7 +87,7 @@ impl Logic {
             Sort::BitVec(_) => self.bit_vectors,
             Sort::String | Sort::RegLan => self.strings,
             Sort::Array(_) => self.arrays,
-            Sort::Bool | Sort::Declared(_) => true,
+            Sort::Bool | Sort::Declared(_) | Sort::Function(_) => true,
         }
     }
 }

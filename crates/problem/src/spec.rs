@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::logic::is_integer_arithmetic;
-use crate::{Background, Logic, Shape, Unknown};
+use crate::{Background, Logic, Shape, Unknown, recursion};
 
 /// A value for each of [`Spec::variables`].
 pub type Valuation = Arc<[Value]>;
@@ -25,6 +25,8 @@ pub struct Statement<'a> {
     pub constants: Vec<Term>,
     /// The uninterpreted functions that it may call.
     pub functions: Vec<Fun>,
+    /// The recursive functions, with their bodies.
+    pub recursive: &'a [(Fun, Term)],
     pub assumptions: &'a [Term],
     pub constraints: &'a [Term],
 }
@@ -58,7 +60,10 @@ impl Spec {
         let Statement { mut logic, hidden, variables, assumptions, constraints, .. } = statement;
         let mut background = Background::new(pool, &statement.constants, &statement.functions);
         let mut unknowns = statement.unknowns.to_vec();
+        recursion::define(pool, statement.recursive, &unknowns);
         let expanded = pool.inline_all(&[assumptions, constraints].concat(), &[]);
+        let expanded =
+            if statement.recursive.is_empty() { expanded } else { recursion::fold(pool, &expanded) };
         let expanded = background.pass(pool, &mut unknowns, expanded);
         let (assumptions, constraints) = expanded.split_at(assumptions.len());
         let variables = variables.iter().copied().chain(background.constants.iter().map(|it| it.1)).collect();

@@ -85,7 +85,7 @@ fn field_sorts(pool: &Pool, datatype: SortId) -> Vec<Sort> {
     let mut sorts = Vec::new();
     while let Some(sort) = waiting.pop() {
         match sort {
-            Sort::Array(array) => waiting.extend(<[Sort; 2]>::from(pool.array_parts(array))),
+            Sort::Array(_) | Sort::Function(_) => waiting.extend(pool.sort_parts(sort)),
             _ => sorts.push(sort),
         }
     }
@@ -117,7 +117,7 @@ impl Group {
     fn name(&self, pool: &Pool, sort: Sort) -> String {
         match (self.given.get_index_of(&sort), sort) {
             (Some(position), _) => format!("g{position}"),
-            (None, Sort::Array(array)) => {
+            (None, Sort::Array(array) | Sort::Function(array)) => {
                 let (index, element) = pool.array_parts(array);
                 format!("(Array {} {})", self.name(pool, index), self.name(pool, element))
             }

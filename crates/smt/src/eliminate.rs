@@ -104,6 +104,8 @@ impl Model {
 }
 
 fn is_nested_array(pool: &Pool, sort: Sort) -> bool {
-    let Sort::Array(array) = sort else { return false };
-    matches!(pool.array_parts(array), (Sort::Array(_), _) | (_, Sort::Array(_)))
+    let (Sort::Array(array) | Sort::Function(array)) = sort else { return false };
+    <[Sort; 2]>::from(pool.array_parts(array))
+        .iter()
+        .any(|part| matches!(part, Sort::Array(_) | Sort::Function(_)))
 }

@@ -121,7 +121,12 @@ impl Smt {
                         stack.extend(args);
                         continue;
                     };
-                    pool.try_app(self.operator(declaration)?, &args).ok()?
+                    match self.operator(declaration)? {
+                        Op::Select if matches!(pool.sort(args[0]), Sort::Function(_)) => {
+                            pool.try_app(Op::Apply, &args).ok()?
+                        }
+                        op => pool.try_app(op, &args).ok()?,
+                    }
                 }
             };
             done.insert(ast, term);

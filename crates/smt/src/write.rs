@@ -124,7 +124,16 @@ impl Writer<'_> {
                 let (universal, patterns) = (op == Op::Forall, std::ptr::null());
                 z3!(Z3_mk_quantifier_const(c, universal, 0, count - 1, bound.as_ptr(), 0, patterns, body))
             }
-            Op::Let => None,
+            Op::Let | Op::Match => None,
+            // A function is an array, of further arrays if it has several parameters.
+            Op::Apply => fold(function!(Z3_mk_select(_, _, _))),
+            Op::Tabulated(_) => Some(args[0]),
+            Op::Lambda(_) => {
+                let (&body, params) = args.split_last()?;
+                params.iter().try_rfold(body, |rest, &param| {
+                    z3!(Z3_mk_lambda_const(c, 1, [z3!(Z3_to_app(c, param))?].as_ptr(), rest))
+                })
+            }
             Op::Str(StrOp::Lt | StrOp::Le) => {
                 let declaration = self.declaration(op, &self.pool.args(term)[..2])?;
                 chain(&|left, right| z3!(Z3_mk_app(c, declaration, 2, [left, right].as_ptr())))
@@ -184,7 +193,7 @@ impl Writer<'_> {
             Sort::BitVec(width) => z3!(Z3_mk_bv_sort(c, width)),
             Sort::String => z3!(Z3_mk_string_sort(c)),
             Sort::RegLan => z3!(Z3_mk_re_sort(c, z3!(Z3_mk_string_sort(c))?)),
-            Sort::Array(array) => {
+            Sort::Array(array) | Sort::Function(array) => {
                 let (index, element) = self.pool.array_parts(array);
                 let (index, element) = (self.sort(index)?, self.sort(element)?);
                 z3!(Z3_mk_array_sort(c, index, element))
@@ -205,8 +214,11 @@ impl Writer<'_> {
         if let Some(&known) = self.known.declarations.get(&(op, args.len())) {
             return Some(known);
         }
-        let made =
-            if let Op::Call(function) = op { self.function(function) } else { self.by_name(op, args) }?;
+        let made = match op {
+            // Z3 is not told what a recursive function means, so only its `unsat` counts.
+            Op::Call(function) | Op::Recur(function) => self.function(function),
+            _ => self.by_name(op, args),
+        }?;
         self.remember((op, args.len()), made);
         Some(made)
     }

@@ -18,7 +18,10 @@
 
 mod arithmetic;
 mod array;
+mod binder;
 pub mod bitvec;
+mod compound;
+mod declared;
 mod eval;
 mod implicant;
 mod isolate;
@@ -31,6 +34,7 @@ mod pool;
 mod portable;
 mod print;
 mod program;
+mod routine;
 mod shadow;
 mod share;
 mod signature;
@@ -53,6 +57,7 @@ pub use pool::{Args, Fun, Function, Pool, Term};
 pub use portable::Portable;
 pub use print::Symbol;
 pub use program::Program;
+pub use routine::{Closure, Routine};
 pub use signature::SortError;
 pub use sort::{ArrayId, Constructor, ConstructorId, Sort, SortId};
 pub use value::Value;

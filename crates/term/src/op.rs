@@ -37,6 +37,12 @@ operators! {
     Var(u32),
     /// A macro, a function to synthesise or an uninterpreted function.
     Call(Fun),
+    /// A recursive function; see [`Pool::recursive_body`](crate::Pool::recursive_body).
+    Recur(Fun),
+    /// The first argument, of a function sort, applied to some or all of its own.
+    Apply,
+    /// The function of this sort that looks its argument up in an array. It only writes values.
+    Tabulated(ArrayId),
     /// `to_real` where the text left it out. It prints as its argument alone.
     Coerce,
     /// A bit-vector operator whose arguments and result have one width.
@@ -78,6 +84,11 @@ operators! {
     /// The arguments are each variable followed by its value, then the body. Only version 1 grammar
     /// rules, and answers derived from them, keep their `let`: sharing stands for it elsewhere.
     Let,
+    /// A function of this sort. The arguments are the bound variables, then the body.
+    Lambda(ArrayId),
+    /// The arguments are the subject, then each pattern followed by its case. A pattern is a variable, or
+    /// a constructor on variables. It is expanded with the macros.
+    Match,
 }
 
 operators! {
@@ -148,5 +159,10 @@ impl Op {
     /// Whether the operator is `forall` or `exists`.
     pub fn is_quantifier(self) -> bool {
         matches!(self, Op::Forall | Op::Exists)
+    }
+
+    /// Whether the operator binds variables.
+    pub fn is_binder(self) -> bool {
+        matches!(self, Op::Forall | Op::Exists | Op::Let | Op::Lambda(_) | Op::Match)
     }
 }

@@ -4,10 +4,11 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::{ArrayId, Constructor, ConstructorId, Number, Op, Sort, SortError, SortId, Value, apply};
+use crate::declared::Declarations;
+use crate::{ArrayId, Number, Op, Sort, SortError, Value, apply};
 
 /// A term of some [`Pool`]. Equal terms are the same term, and arguments come before their parents.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,10 +50,16 @@ struct Node {
 
 /// An operator on arguments of these sorts, written as `text`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-struct Synonym {
+struct Spelling {
     text: String,
-    op: Op,
+    origin: Origin,
     sorts: Vec<Sort>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Origin {
+    Synonym(Op),
+    Derived(Op),
 }
 
 /// Owns terms. It only grows, so a clone can be extended privately while the terms that were
@@ -64,11 +71,11 @@ pub struct Pool {
     values: IndexSet<Value, FxBuildHasher>,
     variable_names: Vec<String>,
     functions: Vec<Function>,
-    /// The macros that are only another spelling of an operator.
-    synonyms: IndexMap<Synonym, Fun, FxBuildHasher>,
+    recursive_bodies: FxHashMap<Fun, Term>,
+    /// The macros that stand for operators of the theories.
+    spellings: IndexMap<Spelling, Fun, FxBuildHasher>,
     arrays: IndexSet<(Sort, Sort), FxBuildHasher>,
-    sorts: Vec<(String, Vec<ConstructorId>)>,
-    constructors: Vec<Constructor>,
+    pub(crate) declarations: Declarations,
 }
 
 /// Reading terms.
@@ -199,6 +206,11 @@ impl Pool {
                     },
                 )
             }
+            (table @ Value::Array(_), Sort::Function(id)) => {
+                let table = self.constant(table, Sort::Array(id));
+                self.intern(Op::Tabulated(id), sort, &[table])
+            }
+            (Value::Closure(closure), _) => closure.term(self),
             (value, _) => {
                 let (index, _) = self.values.insert_full(value);
                 self.intern(Op::Const(index as u32), sort, &[])
@@ -295,28 +307,75 @@ impl Pool {
         self.functions.iter().filter_map(|function| function.body).collect()
     }
 
+    /// Gives `function`, which is called by [`Op::Recur`], a `body` over its parameters alone, without macros.
+    pub fn define_recursive(&mut self, function: Fun, body: Term) {
+        self.recursive_bodies.insert(function, body);
+    }
+
+    /// What [`define_recursive`](Pool::define_recursive) has given `function`.
+    pub fn recursive_body(&self, function: Fun) -> Term {
+        self.recursive_bodies[&function]
+    }
+
     /// `term` with its operator written as `text`, such as `implies` or `(_ re.^ 2)`. That is the call of a
     /// macro, so nothing that works on meanings need know of it.
     pub fn respelt(&mut self, term: Term, text: &str) -> Term {
         let (op, args) = self.parts(term);
+        self.call_macro(text, Origin::Synonym(op), &args, |pool, params| pool.with_args(term, params))
+    }
+
+    /// An operator that is written as `text` and is defined from others, on `args`. That too is the call of a
+    /// macro, whose body `meaning` makes of its parameters. Operators of one text differ by their `source`.
+    pub fn derived(
+        &mut self,
+        text: &str,
+        source: Op,
+        args: &[Term],
+        meaning: impl FnOnce(&mut Pool, &[Term]) -> Term,
+    ) -> Term {
+        self.call_macro(text, Origin::Derived(source), args, meaning)
+    }
+
+    fn call_macro(
+        &mut self,
+        text: &str,
+        origin: Origin,
+        args: &[Term],
+        meaning: impl FnOnce(&mut Pool, &[Term]) -> Term,
+    ) -> Term {
         let sorts = args.iter().map(|&arg| self.sort(arg)).collect();
-        let synonym = Synonym { text: text.to_owned(), op, sorts };
-        if !self.synonyms.contains_key(&synonym) {
+        let spelling = Spelling { text: text.to_owned(), origin, sorts };
+        if !self.spellings.contains_key(&spelling) {
             let params: Vec<Term> =
-                synonym.sorts.iter().map(|&sort| self.variable("operand", sort)).collect();
-            let body = Some(self.with_args(term, &params));
+                spelling.sorts.iter().map(|&sort| self.variable("operand", sort)).collect();
+            let body = meaning(self, &params);
             let function =
-                self.declare(Function { name: text.to_owned(), params, sort: self.sort(term), body });
-            self.synonyms.insert(synonym.clone(), function);
+                Function { name: text.to_owned(), params, sort: self.sort(body), body: Some(body) };
+            let function = self.declare(function);
+            self.spellings.insert(spelling.clone(), function);
         }
-        self.app(Op::Call(self.synonyms[&synonym]), &args)
+        self.app(Op::Call(self.spellings[&spelling]), args)
+    }
+
+    fn origin(&self, op: Op) -> Option<Origin> {
+        let Op::Call(function) = op else { return None };
+        let position = self.spellings.binary_search_by(|_, known| known.cmp(&function)).ok()?;
+        self.spellings.get_index(position).map(|(spelling, _)| spelling.origin)
     }
 
     /// The operator that `op` is another spelling of, if [`respelt`](Pool::respelt) has made it.
     pub fn synonym_of(&self, op: Op) -> Option<Op> {
-        let Op::Call(function) = op else { return None };
-        let position = self.synonyms.binary_search_by(|_, known| known.cmp(&function)).ok()?;
-        self.synonyms.get_index(position).map(|(synonym, _)| synonym.op)
+        if let Origin::Synonym(standard) = self.origin(op)? { Some(standard) } else { None }
+    }
+
+    /// The source of `op`, if [`derived`](Pool::derived) has made it.
+    pub(crate) fn source_of(&self, op: Op) -> Option<Op> {
+        if let Origin::Derived(source) = self.origin(op)? { Some(source) } else { None }
+    }
+
+    /// Whether `op` calls a macro whose name is text to print as it is.
+    pub(crate) fn is_spelling(&self, op: Op) -> bool {
+        self.origin(op).is_some()
     }
 
     /// The sort of arrays from `index` to `element`.
@@ -327,34 +386,5 @@ impl Pool {
     /// The index sort and the element sort.
     pub fn array_parts(&self, array: ArrayId) -> (Sort, Sort) {
         self.arrays[array.0 as usize]
-    }
-
-    /// Adds a sort. Giving it constructors makes it a datatype.
-    pub fn declare_sort(&mut self, name: &str) -> SortId {
-        self.sorts.push((name.to_owned(), Vec::new()));
-        SortId(self.sorts.len() as u32 - 1)
-    }
-
-    /// Adds a constructor to its datatype.
-    pub fn declare_constructor(&mut self, constructor: Constructor) -> ConstructorId {
-        let id = ConstructorId(self.constructors.len() as u32);
-        self.sorts[constructor.datatype.0 as usize].1.push(id);
-        self.constructors.push(constructor);
-        id
-    }
-
-    /// The name of a declared sort.
-    pub fn sort_name(&self, sort: SortId) -> &str {
-        &self.sorts[sort.0 as usize].0
-    }
-
-    /// The constructors of a declared sort.
-    pub fn constructors(&self, sort: SortId) -> &[ConstructorId] {
-        &self.sorts[sort.0 as usize].1
-    }
-
-    /// What is known of `constructor`.
-    pub fn constructor(&self, constructor: ConstructorId) -> &Constructor {
-        &self.constructors[constructor.0 as usize]
     }
 }

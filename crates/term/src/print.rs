@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{BitVec, Number, Op, Pool, Sort, Term, Value};
+use crate::{BitVec, ConstructorId, Number, Op, Pool, Sort, Term, Value};
 
 /// A name, which prints between bars where SMT-LIB needs that.
 #[derive(Debug, Clone, Copy)]
@@ -37,6 +37,8 @@ enum Piece {
     Text(&'static str),
     Term(Term),
     SortOf(Term),
+    /// A constructor by its name alone, as a pattern has it.
+    Constructor(ConstructorId),
 }
 
 impl Pool {
@@ -57,6 +59,7 @@ impl Pool {
                 let is_fraction = !number.is_integer() && number.to_decimal().is_none();
                 1 + usize::from(number.is_negative()) + 2 * usize::from(is_fraction)
             }
+            _ if self.op(term) == Op::Apply => usize::from(!self.is_name(self.args(term)[0])),
             _ => usize::from(self.op(term) != Op::Coerce),
         }
     }
@@ -67,6 +70,7 @@ impl Pool {
             match piece {
                 Piece::Text(text) => out.write_str(text)?,
                 Piece::SortOf(variable) => self.write_sort(out, self.sort(variable))?,
+                Piece::Constructor(id) => Symbol(&self.constructor(id).name).fmt(out)?,
                 Piece::Term(term) if self.args(term).is_empty() => self.write_head(out, term)?,
                 Piece::Term(term) if self.op(term) == Op::Coerce => {
                     stack.push(Piece::Term(self.args(term)[0]))
@@ -87,7 +91,13 @@ impl Pool {
     fn push_arguments(&self, pieces: &mut Vec<Piece>, term: Term) {
         use Piece::Text;
         let (op, mut args) = (self.op(term), self.args(term));
-        if op.is_quantifier() || op == Op::Let {
+        if let Op::Tabulated(_) = op {
+            return pieces.extend([Text(" (select "), Piece::Term(args[0]), Text(" x))")]);
+        } else if op == Op::Match {
+            return self.push_cases(pieces, args);
+        } else if op == Op::Apply && self.is_name(args[0]) {
+            args = &args[1..];
+        } else if op.is_binder() {
             let (bindings, body) = args.split_at(args.len() - 1);
             for (position, binding) in bindings.chunks(if op == Op::Let { 2 } else { 1 }).enumerate() {
                 let meaning = binding.get(1).map_or(Piece::SortOf(binding[0]), |&value| Piece::Term(value));
@@ -101,17 +111,58 @@ impl Pool {
         pieces.push(Text(")"));
     }
 
+    fn push_cases(&self, pieces: &mut Vec<Piece>, args: &[Term]) {
+        use Piece::Text;
+        pieces.extend([Text(" "), Piece::Term(args[0])]);
+        for (position, case) in args[1..].chunks_exact(2).enumerate() {
+            pieces.push(Text(if position == 0 { " ((" } else { " (" }));
+            match (self.op(case[0]), self.args(case[0])) {
+                (Op::Construct(id), []) => pieces.push(Piece::Constructor(id)),
+                (Op::Construct(id), names) => {
+                    pieces.extend([Text("("), Piece::Constructor(id)]);
+                    pieces.extend(names.iter().flat_map(|&name| [Text(" "), Piece::Term(name)]));
+                    pieces.push(Text(")"));
+                }
+                _ => pieces.push(Piece::Term(case[0])),
+            }
+            pieces.extend([Text(" "), Piece::Term(case[1]), Text(")")]);
+        }
+        pieces.push(Text("))"));
+    }
+
+    /// Whether `function` is a constant or a variable, which can stand before its arguments without `@`.
+    fn is_name(&self, function: Term) -> bool {
+        let op = self.op(function);
+        self.args(function).is_empty() && !self.is_spelling(op)
+    }
+
+    fn write_constructor(&self, out: &mut Formatter, id: ConstructorId) -> fmt::Result {
+        let constructor = self.constructor(id);
+        let name = Symbol(&constructor.name);
+        if self.is_tuple(constructor.datatype) && constructor.fields.is_empty() {
+            out.write_str("tuple.unit")
+        } else if self.is_ambiguous(id) {
+            write!(out, "(as {name} {})", self.show_sort(Sort::Declared(constructor.datatype)))
+        } else {
+            name.fmt(out)
+        }
+    }
+
     fn write_head(&self, out: &mut Formatter, term: Term) -> fmt::Result {
         if let Some(value) = self.value(term) {
             return write_value(out, value, self.sort(term));
         }
         match self.op(term) {
             Op::Var(_) => Symbol(self.name(term).unwrap_or_default()).fmt(out),
-            op @ Op::Call(function) if self.synonym_of(op).is_some() => {
-                out.write_str(&self.function(function).name)
+            op @ Op::Call(function) if self.is_spelling(op) => out.write_str(&self.function(function).name),
+            Op::Apply if self.is_name(self.args(term)[0]) => self.write_head(out, self.args(term)[0]),
+            Op::Apply => out.write_str("@"),
+            Op::Tabulated(id) => write!(out, "lambda ((x {}))", self.show_sort(self.array_parts(id).0)),
+            Op::Call(function) | Op::Recur(function) => Symbol(&self.function(function).name).fmt(out),
+            Op::Construct(id) => self.write_constructor(out, id),
+            Op::Field(id, field) if self.is_tuple(self.constructor(id).datatype) => {
+                write!(out, "(_ tuple.select {field})")
             }
-            Op::Call(function) => Symbol(&self.function(function).name).fmt(out),
-            Op::Construct(id) => Symbol(&self.constructor(id).name).fmt(out),
             Op::Field(id, field) => Symbol(&self.constructor(id).fields[field as usize].0).fmt(out),
             Op::Is(id) => write!(out, "(_ is {})", Symbol(&self.constructor(id).name)),
             Op::Extract(high, low) => write!(out, "(_ extract {high} {low})"),
@@ -126,6 +177,8 @@ impl Pool {
             Op::Forall => out.write_str("forall"),
             Op::Exists => out.write_str("exists"),
             Op::Let => out.write_str("let"),
+            Op::Lambda(_) => out.write_str("lambda"),
+            Op::Match => out.write_str("match"),
             op => out.write_str(op.name().expect("every other operator has a plain name")),
         }
     }
@@ -134,12 +187,23 @@ impl Pool {
         match sort {
             Sort::Bool | Sort::Int | Sort::Real | Sort::String | Sort::RegLan => write!(out, "{sort:?}"),
             Sort::BitVec(width) => write!(out, "(_ BitVec {width})"),
-            Sort::Declared(id) => Symbol(self.sort_name(id)).fmt(out),
-            Sort::Array(array) => {
-                let (index, element) = self.array_parts(array);
-                write!(out, "(Array {} {})", self.show_sort(index), self.show_sort(element))
+            Sort::Declared(id) => match self.sort_args(id) {
+                [] if self.is_tuple(id) => out.write_str("UnitTuple"),
+                [] => Symbol(self.sort_name(id)).fmt(out),
+                args => self.write_compound(out, self.sort_name(id), args),
+            },
+            Sort::Array(_) => self.write_compound(out, "Array", &self.sort_parts(sort)),
+            Sort::Function(_) => {
+                let (params, result) = self.uncurried(sort);
+                self.write_compound(out, "->", &[params, vec![result]].concat())
             }
         }
+    }
+
+    fn write_compound(&self, out: &mut Formatter, name: &str, parts: &[Sort]) -> fmt::Result {
+        write!(out, "({}", Symbol(name))?;
+        parts.iter().try_for_each(|&part| write!(out, " {}", self.show_sort(part)))?;
+        out.write_str(")")
     }
 }
 

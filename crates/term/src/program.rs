@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Fun, Op, Pool, Term, Value, apply};
+use crate::{Fun, Op, Pool, Routine, Term, Value, apply};
+
+type Values = smallvec::SmallVec<[Value; 8]>;
 
 /// Some terms, ready to be evaluated without recursion or allocation.
 ///
@@ -17,11 +19,16 @@ pub struct Program {
     operands: Vec<u32>,
     outputs: Vec<u32>,
     input_count: usize,
+    /// The steps that each routine may take.
+    fuel: usize,
+    /// Those that they took in the last run.
+    burnt: usize,
 }
 
 #[derive(Debug, Clone)]
 struct Step {
     op: Op,
+    routine: Option<Box<Routine>>,
     operands: Range<u32>,
     result: u32,
     /// Whether it is a `store` into an array that an earlier step made, and that nothing later reads.
@@ -34,26 +41,33 @@ impl Program {
         let mut slot_of: FxHashMap<Term, u32> = inputs.iter().copied().zip(0..).collect();
         let mut slots = vec![Value::Unspecified; inputs.len()];
         let (mut steps, mut operands) = (Vec::new(), Vec::new());
-        let is_opaque = |term| pool.op(term).is_quantifier() || pool.op(term) == Op::Let;
-        for term in pool.walk(outputs, |term| !slot_of.contains_key(&term) && !is_opaque(term)) {
+        for term in pool.evaluation_order(outputs, |term| slot_of.contains_key(&term)) {
             let result = slots.len() as u32;
             if *slot_of.entry(term).or_insert(result) != result {
                 continue;
             }
             slots.push(pool.value(term).cloned().unwrap_or(Value::Unspecified));
-            if !is_opaque(term) && !matches!(pool.op(term), Op::Const(_) | Op::Var(_)) {
+            if !matches!(pool.op(term), Op::Const(_) | Op::Var(_)) {
                 let start = operands.len() as u32;
-                operands.extend(pool.args(term).iter().map(|arg| slot_of[arg]));
+                operands.extend(pool.operands(term).iter().map(|arg| slot_of[arg]));
                 let operands = start..operands.len() as u32;
-                steps.push(Step { op: pool.op(term), operands, result, spends_array: false });
+                let routine = Routine::of(pool, term).map(Box::new);
+                steps.push(Step { op: pool.op(term), routine, operands, result, spends_array: false });
             }
         }
         let outputs = outputs.iter().map(|output| slot_of[output]).collect();
-        let mut program = Program { slots, steps, operands, outputs, input_count: inputs.len() };
+        let fuel = Routine::SEARCH_FUEL;
+        let mut program =
+            Program { slots, steps, operands, outputs, input_count: inputs.len(), fuel, burnt: 0 };
         if program.steps.iter().any(|step| step.op == Op::Store) {
             program.find_spent_arrays();
         }
         program
+    }
+
+    /// Gives recursive functions as many steps as a proof may take.
+    pub fn for_proof(self) -> Program {
+        Program { fuel: Routine::PROOF_FUEL, ..self }
     }
 
     /// Without this, a chain of stores would keep every array along it.
@@ -88,12 +102,19 @@ impl Program {
         for (slot, input) in self.slots[..self.input_count].iter_mut().zip(inputs) {
             *slot = input;
         }
+        self.burnt = 0;
         for step in &self.steps {
             let operands = &self.operands[step.operands.start as usize..step.operands.end as usize];
             let args = operands.iter().map(|&slot| &self.slots[slot as usize]);
-            self.slots[step.result as usize] = match step.op {
-                Op::Call(function) => call(function, &args.cloned().collect::<smallvec::SmallVec<[_; 8]>>()),
-                op => apply(op, args),
+            self.slots[step.result as usize] = match (step.op, &step.routine) {
+                (Op::Call(function), _) => call(function, &args.cloned().collect::<Values>()),
+                (op, None) => apply(op, args),
+                (_, Some(routine)) => {
+                    let mut fuel = self.fuel;
+                    let result = routine.run(&args.cloned().collect::<Values>(), &mut fuel, &mut call);
+                    self.burnt += self.fuel - fuel;
+                    result
+                }
             };
             if step.spends_array {
                 self.slots[operands[0] as usize] = Value::Unspecified;
@@ -113,9 +134,9 @@ impl Program {
         self.outputs.iter().map(|&slot| &self.slots[slot as usize])
     }
 
-    /// The number of operations in one run.
+    /// The number of operations in one run, with those that recursive functions took in the last.
     pub fn cost(&self) -> usize {
-        self.steps.len()
+        self.steps.len() + self.burnt
     }
 }
 

@@ -107,6 +107,26 @@ impl Check<'_> {
         vector(resize(self.arity(1..=1)?.width(0)?))
     }
 
+    /// The first `count` sorts that a function of `sort` takes, and the sort that it then has.
+    fn parameters(&self, mut sort: Sort, count: usize) -> Checked<(Vec<Sort>, Sort)> {
+        let mut params = Vec::new();
+        while params.len() < count {
+            let Sort::Function(id) = sort else {
+                return Err(SortError::Arity { expected: params.len()..=params.len(), found: count });
+            };
+            let (param, rest) = self.pool.array_parts(id);
+            params.push(param);
+            sort = rest;
+        }
+        Ok((params, sort))
+    }
+
+    /// The first argument is the function, and an error counts only the others.
+    fn application(&self) -> Checked {
+        let (params, rest) = self.parameters(self.sort(0), self.args.len() - 1)?;
+        Check { pool: self.pool, args: &self.args[1..] }.exactly(params, rest)
+    }
+
     fn array(&self) -> Checked<(Sort, Sort)> {
         if let Sort::Array(array) = self.sort(0) {
             Ok(self.pool.array_parts(array))
@@ -127,9 +147,19 @@ impl Pool {
         let check = Check { pool: self, args };
         match op {
             Op::Const(_) | Op::Var(_) => unreachable!("constants and variables are not applied"),
-            Op::Call(function) => {
+            Op::Call(function) | Op::Recur(function) => {
                 let function = self.function(function);
                 check.exactly(function.params.iter().map(|&param| self.sort(param)), function.sort)
+            }
+            Op::Apply => check.arity(2..=MANY)?.application(),
+            Op::Tabulated(id) => check.exactly([Sort::Array(id)], Sort::Function(id)),
+            Op::Lambda(id) => {
+                let (params, rest) = check.arity(2..=MANY)?.parameters(Sort::Function(id), args.len() - 1)?;
+                check.exactly([params, vec![rest]].concat(), Sort::Function(id))
+            }
+            Op::Match => {
+                let (subject, result) = (check.arity(3..=MANY)?.sort(0), check.sort(2));
+                check.exactly([vec![subject], [subject, result].repeat(args.len() / 2)].concat(), result)
             }
             Op::Not => check.exactly([Bool], Bool),
             Op::And | Op::Or => check.arity(1..=MANY)?.all(Bool),

@@ -58,6 +58,13 @@ impl Pool {
                 self.flat_junction(Op::Or, &cases)
             }
             (Op::Ite, &[condition, then, otherwise]) => self.ite(condition, then, otherwise),
+            (Op::Is(id), &[subject]) => match self.op(subject) {
+                Op::Construct(found) => self.bool(found == id),
+                _ => term,
+            },
+            (Op::Field(id, field), &[subject]) if self.op(subject) == Op::Construct(id) => {
+                self.args(subject)[field as usize]
+            }
             _ => term,
         }
     }
@@ -101,6 +108,13 @@ impl Pool {
         match (self.compare(op, left, right), self.truth(left), self.truth(right)) {
             (Some(comparison), ..) => self.atom(&comparison),
             _ if left == right => self.bool(true),
+            _ if [left, right].iter().all(|&side| matches!(self.op(side), Op::Construct(_))) => {
+                if self.op(left) == self.op(right) {
+                    self.same_arguments(left, right)
+                } else {
+                    self.bool(false)
+                }
+            }
             (_, Some(true), _) => right,
             (_, _, Some(true)) => left,
             (_, Some(false), _) => self.negate(right),

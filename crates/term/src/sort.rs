@@ -17,6 +17,8 @@ pub enum Sort {
     RegLan,
     /// Arrays.
     Array(ArrayId),
+    /// Functions of one argument, which may give further functions. Their values are those of arrays.
+    Function(ArrayId),
     /// A datatype or, if it has no constructor, an uninterpreted sort.
     Declared(SortId),
 }

@@ -3,7 +3,7 @@
 use crate::{Op, Pool, Sort, Term, Value, string};
 
 impl Pool {
-    /// Whether `value` is a member of `sort`. A language counts as none, since no variable ranges over those.
+    /// Whether `value` is a member of `sort`. A language or a closure counts as none, since no model has those.
     pub fn is_of_sort(&self, value: &Value, sort: Sort) -> bool {
         match (value, sort) {
             (Value::Bool(_), Sort::Bool) | (Value::Number(_), Sort::Real) => true,
@@ -20,7 +20,7 @@ impl Pool {
                         .zip(values.iter())
                         .all(|(field, value)| self.is_of_sort(value, field.1))
             }
-            (Value::Array(array), Sort::Array(id)) => {
+            (Value::Array(array), Sort::Array(id) | Sort::Function(id)) => {
                 let (index, element) = self.array_parts(id);
                 self.is_of_sort(&array.default, element)
                     && array

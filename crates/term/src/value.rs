@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Array, BitVec, ConstructorId, Number, Op};
+use crate::{Array, BitVec, Closure, ConstructorId, Number, Op};
 
 /// An exact value. Integers and reals share one representation: the term has the sort.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,8 +17,10 @@ pub enum Value {
     String(Arc<[u32]>),
     /// A constructor with its fields, none of them unspecified.
     Data(ConstructorId, Arc<[Value]>),
-    /// An array.
+    /// An array, or a function by its table.
     Array(Arc<Array>),
+    /// A function by its `lambda`.
+    Closure(Arc<Closure>),
     /// A regular language, as the operator and the arguments that made it.
     Language(Op, Arc<[Value]>),
     /// The inputs do not settle the value, as in division by zero, or the evaluator cannot work it
@@ -51,7 +53,7 @@ impl Value {
         if let Value::String(text) = self { Some(text) } else { None }
     }
 
-    /// Whether the two are equal, if that can be told. One array or language has many spellings.
+    /// Whether the two are equal, if that can be told. One array, function or language has many spellings.
     #[inline]
     pub fn same(&self, other: &Value) -> Option<bool> {
         match (self, other) {
@@ -60,7 +62,9 @@ impl Value {
                 Value::all(left.iter().zip(right.iter()).map(|(left, right)| left.same(right)))
             }
             (Value::Array(left), Value::Array(right)) => left.same(right),
-            (Value::Language(..), _) => (self == other).then_some(true),
+            (Value::Language(..) | Value::Closure(_), _) | (_, Value::Closure(_)) => {
+                (self == other).then_some(true)
+            }
             _ => Some(self == other),
         }
     }
@@ -68,7 +72,10 @@ impl Value {
     pub(crate) fn has_one_spelling(&self) -> bool {
         match self {
             Value::Data(_, fields) => fields.iter().all(Value::has_one_spelling),
-            other => !matches!(other, Value::Array(_) | Value::Language(..) | Value::Unspecified),
+            other => !matches!(
+                other,
+                Value::Array(_) | Value::Closure(_) | Value::Language(..) | Value::Unspecified
+            ),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Args, Fun, Op, Pool, Term};
+use crate::{Args, Fun, Op, Pool, Sort, Term};
 
 impl Pool {
     /// The subterms of `roots`, each once, arguments before their parents. The arguments of a
@@ -37,6 +37,14 @@ impl Pool {
             }
         }
         found
+    }
+
+    /// Whether `roots` call `function`, by its name or as a value, and not through a macro of the script's.
+    pub fn calls(&self, roots: &[Term], function: Fun) -> bool {
+        let call = Op::Call(function);
+        self.subterms(roots)
+            .into_iter()
+            .any(|term| self.op(term) == call || self.source_of(self.op(term)) == Some(call))
     }
 
     /// The operands of a nest of `op`, from left to right, each once.
@@ -110,15 +118,18 @@ impl Pool {
     /// `body` with `args` put in for the parameters of `function`.
     pub fn instantiate(&mut self, function: Fun, body: Term, args: &[Term]) -> Term {
         let params = self.function(function).params.clone();
+        if args.iter().any(|&arg| matches!(self.sort(arg), Sort::Function(_))) {
+            return self.substitute_reducing(body, &params, args);
+        }
         self.substitute(body, params.into_iter().zip(args.iter().copied()))
     }
 
-    /// `root` with its macros and `let`s expanded.
+    /// `root` with its macros, `let`s and `match`es expanded, and each `lambda` that is applied reduced.
     pub fn inline(&mut self, root: Term) -> Term {
         self.inline_all(&[root], &[])[0]
     }
 
-    /// `roots` with their macros and `let`s expanded, and the functions of `definitions` too. A
+    /// The same for `roots`, with the functions of `definitions` expanded too. A
     /// definition may call others, but not in a circle.
     pub fn inline_all(&mut self, roots: &[Term], definitions: &[(Fun, Term)]) -> Vec<Term> {
         let body_of = |pool: &Pool, function: Fun| {
@@ -146,6 +157,8 @@ impl Pool {
                 let args: Args = parts.iter().map(|part| done[part]).collect();
                 let expanded = match (op, body) {
                     (Op::Call(function), Some(body)) => self.instantiate(function, done[&body], &args),
+                    (Op::Apply, _) => self.reduce(args[0], &args[1..]),
+                    (Op::Match, _) => self.without_match(&args),
                     (Op::Let, _) => {
                         let mut scope = FxHashMap::default();
                         for layer in layers {

@@ -13,13 +13,17 @@ pub(crate) struct Rule {
     pub children: Vec<usize>,
 }
 
-/// All rules but `(Constant S)`. `None` if a symbol stands under a `let`, whose variables its rules may then read.
+/// All rules but `(Constant S)`. `None` if a symbol stands under a binder, whose variables its rules may then read.
 pub(crate) fn rules(pool: &mut Pool, grammar: &Grammar) -> Option<Vec<Rule>> {
     let mut rules = Vec::new();
     for (symbol, non_terminal) in grammar.symbols.iter().enumerate() {
         for &pattern in &non_terminal.rules {
-            let lets = pool.subterms(&[pattern]).into_iter().filter(|&term| pool.op(term) == Op::Let);
-            let scopes: Vec<Term> = lets.filter_map(|term| pool.args(term).last().copied()).collect();
+            let scope = |term| match (pool.op(term), pool.args(term)) {
+                (Op::Match, [_, cases @ ..]) => cases,
+                (Op::Let | Op::Lambda(_), [.., body]) => std::slice::from_ref(body),
+                _ => &[],
+            };
+            let scopes: Vec<Term> = pool.subterms(&[pattern]).into_iter().flat_map(scope).copied().collect();
             let within = pool.subterms(&scopes);
             if grammar.symbols.iter().any(|symbol| within.contains(&symbol.variable)) {
                 return None;

@@ -180,7 +180,7 @@ fn has_arrays(pool: &Pool, sort: Sort, seen: &mut Vec<Sort>) -> bool {
             let mut fields = pool.constructors(id).iter().flat_map(|&id| &pool.constructor(id).fields);
             fields.any(|field| has_arrays(pool, field.1, seen))
         }
-        _ => matches!(sort, Sort::Array(_)),
+        _ => matches!(sort, Sort::Array(_) | Sort::Function(_)),
     }
 }
 

@@ -172,6 +172,7 @@ fn heap_bytes(value: &Value) -> usize {
         }
         // A `store` copies one path of a balanced tree.
         Value::Array(array) => BOX_BYTES * (2 * array.entries.size() + 1).ilog2() as usize,
+        Value::Closure(_) => BOX_BYTES,
         Value::Bool(_) | Value::Unspecified => 0,
     }
 }

@@ -1,7 +1,7 @@
 //! Terms compiled to loops over cells: each operator runs on many lanes before the next one starts.
 
 use alchemist_term::bitvec::{combine, compare};
-use alchemist_term::{BvOp, BvRelation, Fun, Op, Pool, Sort, StrOp, Term, Value, apply, string};
+use alchemist_term::{BvOp, BvRelation, Fun, Op, Pool, Routine, Sort, StrOp, Term, Value, apply, string};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -34,6 +34,7 @@ enum Step {
 
 struct Operation {
     op: Op,
+    routine: Option<Routine>,
     sort: Sort,
     /// Each operand's register and sort.
     operands: SmallVec<[(usize, Sort); 3]>,
@@ -44,17 +45,18 @@ impl Kernel {
     pub fn new(pool: &Pool, cells: &mut Cells, inputs: &[Term], root: Term) -> Option<Kernel> {
         let mut steps = Vec::new();
         let mut registers = FxHashMap::default();
-        for term in pool.walk(&[root], |term| !inputs.contains(&term)) {
+        for term in pool.evaluation_order(&[root], |term| inputs.contains(&term)) {
             let sort = pool.sort(term);
             let step = if let Some(input) = inputs.iter().position(|&input| input == term) {
                 Step::Input(input)
             } else if let Some(value) = pool.value(term) {
                 Step::Constant(cells.encode(value, sort))
-            } else if pool.is_variable(term) {
+            } else if pool.is_variable(term) || pool.op(term).is_quantifier() {
                 return None;
             } else {
-                let operands = pool.args(term).iter().map(|arg| (registers[arg], pool.sort(*arg))).collect();
-                Step::Apply(Operation { op: pool.op(term), sort, operands })
+                let operands =
+                    pool.operands(term).iter().map(|arg| (registers[arg], pool.sort(*arg))).collect();
+                Step::Apply(Operation { op: pool.op(term), routine: Routine::of(pool, term), sort, operands })
             };
             registers.insert(term, steps.len());
             steps.push(step);
@@ -235,7 +237,13 @@ impl Operation {
             }
             let decode = |(&cell, operand): (&Cell, &(usize, Sort))| cells.decode(cell, operand.1);
             let values: SmallVec<[Value; 3]> = args.iter().zip(&self.operands).map(decode).collect();
-            *out = match apply(self.op, values.iter()) {
+            let mut fuel = Routine::SEARCH_FUEL;
+            let result = match &self.routine {
+                Some(routine) => routine.run(&values, &mut fuel, &mut |_, _| Value::Unspecified),
+                None => apply(self.op, values.iter()),
+            };
+            cells.work += price::EVALUATION * (Routine::SEARCH_FUEL - fuel);
+            *out = match result {
                 Value::Unspecified => unspecified((self.op, args), self.sort),
                 value => cells.encode(&value, self.sort),
             };

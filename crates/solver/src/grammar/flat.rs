@@ -1,7 +1,7 @@
 //! A grammar as bottom-up search wants it: one operator to a rule, and no rule that only forwards.
 
 use alchemist_problem::{Grammar, constants};
-use alchemist_term::{Fun, Op, Pool, Sort, Term};
+use alchemist_term::{Fun, Pool, Sort, Term};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -31,7 +31,7 @@ struct Productions {
 
 impl IndexedGrammar {
     /// The same language with nested rules split, and with constants of `formula` for `(Constant S)`.
-    /// A rule that reads a `let` variable of another is left out, as it has no value of its own.
+    /// A rule that reads a `let` variable of another, or has a quantifier, is left out, as it has no value.
     pub fn flat(pool: &mut Pool, grammar: &Grammar, scope: &Scope, formula: Term) -> IndexedGrammar {
         let mut flat = IndexedGrammar::default();
         let mut found = IndexSet::from([Productions::of(pool, grammar, grammar.symbols[START].variable)]);
@@ -51,9 +51,10 @@ impl IndexedGrammar {
                 let mut rule = outermost(pool, grammar, scope, pattern, &mut found);
                 let rank = drawn.iter().position(|&constant| constant == pattern).unwrap_or(0);
                 rule.cost += (1 + rank / CHEAP_CONSTANTS).ilog2() as usize;
-                let mut variables =
-                    pool.subterms(&[rule.meaning]).into_iter().filter(|&term| pool.is_variable(term));
-                if variables.all(|term| rule.variables.contains(&term) || scope.params.contains(&term)) {
+                let is_input = |term: &Term| rule.variables.contains(term) || scope.params.contains(term);
+                let is_quantified =
+                    pool.subterms(&[rule.meaning]).into_iter().any(|term| pool.op(term).is_quantifier());
+                if !is_quantified && pool.free_variables(&[rule.meaning]).iter().all(is_input) {
                     positions.insert(pattern, flat.add_rule(Some(symbol), rule));
                 }
             }
@@ -72,9 +73,9 @@ fn outermost(
 ) -> Rule {
     let subterms = pool.subterms(&[pattern]);
     let is_symbol = |term| symbol_named(grammar, term).is_some();
-    // What stands under a `let` may read its variables, and so stays in the rule.
-    let is_split =
-        subterms.iter().any(|&term| is_symbol(term)) && subterms.iter().all(|&term| pool.op(term) != Op::Let);
+    // What stands under a binder may read its variables, and so stays in the rule.
+    let is_split = subterms.iter().any(|&term| is_symbol(term))
+        && subterms.iter().all(|&term| !pool.op(term).is_binder());
     let mut holes = Vec::new();
     let written = separate_holes(pool, pattern, &mut holes, &mut |pool, part| {
         let is_hole = if is_split { part != pattern } else { is_symbol(part) };

@@ -54,7 +54,7 @@ impl Sampler {
         let mut waiting = sorts.clone();
         let mut arrays = FxHashMap::default();
         while let Some(sort) = waiting.pop() {
-            if let Sort::Array(id) = sort
+            if let Sort::Array(id) | Sort::Function(id) = sort
                 && arrays.insert(id, pool.array_parts(id)).is_none()
             {
                 waiting.extend(<[Sort; 2]>::from(arrays[&id]));
@@ -115,7 +115,7 @@ impl Sampler {
                 }
                 Value::String(text.into())
             }
-            Sort::Array(id) if depth < MOST_DEPTH => {
+            Sort::Array(id) | Sort::Function(id) if depth < MOST_DEPTH => {
                 let (index, element) = self.arrays[&id];
                 let stores = rng.usize(2..=MOST_PARTS);
                 let mut part = |sort| self.value(rng, sort, radius, depth + 1);

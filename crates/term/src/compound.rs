@@ -1,0 +1,71 @@
+//! Sorts that are made of other sorts.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::{Pool, Sort};
+
+impl Pool {
+    /// The sorts that `sort` is written with: an array's index and element, or the arguments of an instance.
+    pub fn sort_parts(&self, sort: Sort) -> SmallVec<[Sort; 2]> {
+        match sort {
+            Sort::Array(id) | Sort::Function(id) => <[Sort; 2]>::from(self.array_parts(id)).into(),
+            Sort::Declared(id) => self.sort_args(id).into(),
+            Sort::Bool | Sort::Int | Sort::Real | Sort::BitVec(_) | Sort::String | Sort::RegLan => {
+                smallvec![]
+            }
+        }
+    }
+
+    /// `sort` with as many other [parts](Pool::sort_parts).
+    pub fn with_sort_parts(&mut self, sort: Sort, parts: &[Sort]) -> Sort {
+        match sort {
+            Sort::Array(_) => Sort::Array(self.array(parts[0], parts[1])),
+            Sort::Function(_) => Sort::Function(self.array(parts[0], parts[1])),
+            Sort::Declared(id) => Sort::Declared(self.instance(self.family(id), parts)),
+            Sort::Bool | Sort::Int | Sort::Real | Sort::BitVec(_) | Sort::String | Sort::RegLan => sort,
+        }
+    }
+
+    /// `sort` with `args` put in for the placeholders `params`.
+    pub fn substitute_sort(&mut self, sort: Sort, params: &[Sort], args: &[Sort]) -> Sort {
+        if let Some(position) = params.iter().position(|&param| param == sort) {
+            return args[position];
+        }
+        let mut parts = self.sort_parts(sort);
+        for part in &mut parts {
+            *part = self.substitute_sort(*part, params, args);
+        }
+        self.with_sort_parts(sort, &parts)
+    }
+
+    /// Whether `part` is `sort`, or is written within it.
+    pub fn sort_mentions(&self, sort: Sort, part: Sort) -> bool {
+        sort == part || self.sort_parts(sort).into_iter().any(|inner| self.sort_mentions(inner, part))
+    }
+
+    /// How many symbols `sort` is written with, if no more than `most`.
+    pub fn sort_size(&self, sort: Sort, most: usize) -> Option<usize> {
+        let mut waiting = vec![sort];
+        for size in 0..=most {
+            let Some(sort) = waiting.pop() else { return Some(size) };
+            waiting.extend(self.sort_parts(sort));
+        }
+        None
+    }
+
+    /// The sort of functions from `params` to `result`. It is curried, so `(-> A B C)` is `(-> A (-> B C))`.
+    pub fn function_sort(&mut self, params: &[Sort], result: Sort) -> Sort {
+        params.iter().rfold(result, |rest, &param| Sort::Function(self.array(param, rest)))
+    }
+
+    /// The sorts that a value of `sort` takes, and the one that it then gives, which is no function's.
+    pub fn uncurried(&self, mut sort: Sort) -> (Vec<Sort>, Sort) {
+        let mut params = Vec::new();
+        while let Sort::Function(id) = sort {
+            let (param, rest) = self.array_parts(id);
+            params.push(param);
+            sort = rest;
+        }
+        (params, sort)
+    }
+}
