@@ -1,6 +1,6 @@
 //! Applications: their heads, and the conversions between `Int` and `Real` that their arguments need.
 
-use alchemist_term::{Args, Op, Sort, SortError, Symbol, Term};
+use alchemist_term::{Args, FloatOp, Op, Sort, SortError, Symbol, Term};
 
 use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
@@ -107,6 +107,9 @@ impl<'a> Elaborator<'a> {
 
     /// The head `(_ name indices...)`.
     fn indexed(&self, node: Node, name: &'a str, indices: &'a [Node]) -> Result<Head<'a>> {
+        if let Some(op) = self.float_conversion(node, name, indices)? {
+            return Ok(Head::Op(op));
+        }
         let only = || match *indices {
             [index] => Ok(index),
             _ => Err(Error::mistake(node, format!("{} takes 1 index", quote(name)))),
@@ -223,7 +226,7 @@ impl<'a> Elaborator<'a> {
                 let (index, element) = pool.array_parts(array);
                 Some(if position == 1 { index } else { element })
             }
-            (Op::Divide | Op::ToInt | Op::IsInt, _) => Some(Sort::Real),
+            (Op::Divide | Op::ToInt | Op::IsInt | Op::Float(FloatOp::Convert(_)), _) => Some(Sort::Real),
             (Op::Div | Op::Mod | Op::IntToBv(_) | Op::Str(_), _) => None,
             _ => has_real.then_some(Sort::Real),
         };

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use alchemist_term::{Op, ReOp, StrOp};
+use alchemist_term::{Op, ReOp, Rounding, StrOp};
 use rustc_hash::FxHashMap;
 
 /// Spellings that are older or newer than SMT-LIB 2.6.
@@ -41,15 +41,13 @@ pub(crate) fn is_indexed_synonym(name: &str) -> bool {
 
 /// Every plain symbol that the theories define.
 pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
-    Op::named().map(|(_, name)| name).chain(["true", "false"])
+    let modes = Rounding::ALL.into_iter().flat_map(|mode| -> [&str; 2] { mode.names() });
+    Op::named().map(|(_, name)| name).chain(["true", "false"]).chain(modes)
 }
 
 /// The standard theory or feature that a sort or an operator belongs to, if we do not support it.
 pub(crate) fn unsupported(name: &str) -> Option<&'static str> {
     Some(match name.split('.').next()? {
-        "fp" | "to_fp" | "to_fp_unsigned" | "FloatingPoint" | "Float16" | "Float32" | "Float64"
-        | "Float128" | "RoundingMode" | "RNE" | "RNA" | "RTP" | "RTN" | "RTZ" | "+zero" | "-zero" | "+oo"
-        | "-oo" | "NaN" => "floating point",
         "seq" | "Seq" => "sequences",
         "set" | "Set" | "bag" | "Bag" => "sets and bags",
         "sbv_to_int" | "bvnego" | "bvuaddo" | "bvsaddo" | "bvumulo" | "bvsmulo" | "bvusubo" | "bvssubo"

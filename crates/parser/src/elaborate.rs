@@ -205,7 +205,7 @@ impl Elaborator<'_> {
             None if matches!(name, "tuple.unit" | "mkTuple") => {
                 self.tuple_term(node, name, &[], &[], Args::new())
             }
-            None => self.symbolic_literal(node, name),
+            None => self.rounding_mode(name).map_or_else(|| self.symbolic_literal(node, name), Ok),
         }
     }
 
@@ -226,7 +226,7 @@ impl Elaborator<'_> {
             "lambda" if self.lookup("lambda").is_none() => self.lambda(node, operands),
             "@" if self.lookup("@").is_none() => self.explicit_application(node, operands),
             "!" => self.annotated(node, operands),
-            "_" => self.indexed_literal(node, operands),
+            "_" => self.special_float(node, operands).unwrap_or_else(|| self.indexed_literal(node, operands)),
             "as" => match *operands {
                 [name, sort] if self.is_constructor_term(name) => {
                     let sort = self.sort(sort)?;

@@ -28,6 +28,7 @@ mod dialect;
 mod elaborate;
 mod error;
 mod expansion;
+mod float;
 mod function;
 mod grammar;
 mod input;

@@ -2,13 +2,13 @@
 
 use alchemist_term::{Sort, SortId};
 
-use crate::builtin;
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Result, quote};
 use crate::limits::MAX_SORT_SIZE;
 use crate::scope::Alias;
 use crate::sexp::Node;
 use crate::version::Version;
+use crate::{builtin, float};
 
 const BASIC: [(&str, Sort); 5] = [
     ("Int", Sort::Int),
@@ -58,7 +58,8 @@ impl Elaborator<'_> {
         let alias = among(params)
             .filter(|_| operands.is_empty())
             .or_else(|| self.problem.scope.sorts.get(name).cloned())
-            .or_else(|| among(&BASIC));
+            .or_else(|| among(&BASIC))
+            .or_else(|| among(&float::SORTS));
         let sort = match (alias, name, operands) {
             (Some(alias), ..) if alias.params.len() == operands.len() => {
                 let args = self.sorts_under(operands, params, depth)?;
@@ -75,6 +76,7 @@ impl Elaborator<'_> {
                 Sort::BitVec(self.width(width)?)
             }
             (None, "BitVec", _) => return Err(tree.expected(node, "`(_ BitVec WIDTH)`")),
+            (None, "FloatingPoint", _) => Sort::Float(self.format(node, name, operands)?),
             (None, "Array", &[index, element]) => {
                 let index = self.sort_under(index, params, depth + 1)?;
                 let element = self.sort_under(element, params, depth + 1)?;
@@ -114,7 +116,12 @@ impl Elaborator<'_> {
             node,
             "sort",
             name,
-            declared.chain(BASIC.map(|sort| sort.0)).chain(["BitVec", "Array", "Tuple"]),
+            declared.chain(BASIC.iter().chain(&float::SORTS).map(|sort| sort.0)).chain([
+                "BitVec",
+                "FloatingPoint",
+                "Array",
+                "Tuple",
+            ]),
         )
     }
 

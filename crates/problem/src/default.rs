@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use alchemist_term::{
-    Args, Array, BitVec, BvOp, BvRelation, Op, Pool, ReOp, Sort, StrOp, Term, Value, apply,
+    Args, Array, BitVec, BvOp, BvRelation, Op, Pool, ReOp, Rounding, Sort, StrOp, Term, Value, apply,
 };
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use crate::{Grammar, Logic, NonTerminal, Spec};
+use crate::{Grammar, Logic, NonTerminal, Spec, float};
 
 /// Each constant multiplies the number of terms, and `(Constant S)` stands for the rest.
 const MOST_CONSTANTS: usize = 12;
@@ -108,6 +108,11 @@ fn theory_operators(
 ) -> IndexSet<(Op, Vec<Sort>)> {
     let mut shapes: IndexSet<_> = sorts.iter().flat_map(|&sort| operators(pool, sort)).collect();
     shapes.extend(resizings(sorts));
+    for (&sort, &other) in sorts.iter().cartesian_product(sorts) {
+        if let Sort::Float(format) = sort {
+            shapes.extend(float::conversions(format, other));
+        }
+    }
     // Those with indices, and rare ones, are only offered where the specification has them.
     for term in pool.subterms(&[formula]).into_iter().filter(|&term| is_rare(pool.op(term))) {
         shapes.insert((pool.op(term), sorts_of(pool, pool.args(term))));
@@ -131,6 +136,7 @@ fn sorts_within(pool: &Pool, mut sorts: IndexSet<Sort>) -> IndexSet<Sort> {
         next += 1;
         match sort {
             Sort::String => sorts.extend([Sort::Int]),
+            Sort::Float(_) => sorts.extend([Sort::Rounding]),
             Sort::Array(array) => sorts.extend(<[Sort; 2]>::from(pool.array_parts(array))),
             Sort::Function(_) => {
                 let (params, result) = pool.uncurried(sort);
@@ -169,7 +175,7 @@ fn is_rare(op: Op) -> bool {
     use Op::*;
     matches!(op, Xor | Abs | Div | Mod | Divide | ToInt | IsInt | Bv(_) | Str(_) | Concat | BvComp | BvToNat)
         || matches!(op, Extract(..) | ZeroExtend(_) | SignExtend(_) | Repeat(_) | IntToBv(_))
-        || matches!(op, RotateLeft(_) | RotateRight(_) | ConstArray(_))
+        || matches!(op, RotateLeft(_) | RotateRight(_) | ConstArray(_) | Float(_))
 }
 
 /// The usual operators on `sort`, each with the sorts of its arguments.
@@ -219,6 +225,9 @@ fn operators(pool: &Pool, sort: Sort) -> Vec<(Op, Vec<Sort>)> {
         }
         // To compare two functions, or to choose between them, is seldom wanted.
         Sort::Function(_) => return vec![(Op::Apply, [vec![sort], pool.uncurried(sort).0].concat())],
+        Sort::Float(format) => shapes.extend(float::operators(format)),
+        // A mode is seldom worth computing.
+        Sort::Rounding => shapes.retain(|(op, _)| *op == Op::Eq),
         Sort::RegLan => {}
     }
     shapes
@@ -234,6 +243,8 @@ pub fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
             let [zero, one] = [0, 1].map(|word| BitVec::from_word(width, word));
             [zero.clone(), one, zero.complement()].map(Value::from).into()
         }
+        Sort::Float(format) => float::simplest(format),
+        Sort::Rounding => Rounding::ALL.map(Value::Rounding).into(),
         Sort::String => vec!["".into()],
         Sort::RegLan => [ReOp::None, ReOp::All, ReOp::AllChar].map(|op| apply(Op::Re(op), [].iter())).into(),
         Sort::Array(array) => {

@@ -4,6 +4,7 @@
 
 mod background;
 mod default;
+mod float;
 mod grammar;
 mod horn;
 mod logic;

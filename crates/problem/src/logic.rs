@@ -17,6 +17,8 @@ pub struct Logic {
     pub linear: bool,
     /// Whether it has bit-vectors.
     pub bit_vectors: bool,
+    /// Whether it has floating point.
+    pub floats: bool,
     /// Whether it has strings and regular languages. They bring numerals, but no arithmetic.
     pub strings: bool,
     /// Whether it has arrays.
@@ -47,6 +49,7 @@ impl Logic {
             reals: reals || has_any_arithmetic,
             linear: (integers || reals) && !has(&["NIA", "NRA", "NIRA"]),
             bit_vectors: !is_known || theories.contains("BV"),
+            floats: !is_known || theories.contains("FP"),
             strings: !is_known || theories.contains('S'),
             arrays: !is_known || theories.contains('A'),
             numeral_fractions: base == "ALL" || is_known && reals && (integers || theories.is_empty()),
@@ -61,6 +64,7 @@ impl Logic {
                 Sort::Int => self.integers |= lacks_integers,
                 Sort::Real => self.reals = true,
                 Sort::BitVec(_) => self.bit_vectors = true,
+                Sort::Float(_) | Sort::Rounding => self.floats = true,
                 Sort::String | Sort::RegLan => self.strings = true,
                 Sort::Array(_) => self.arrays = true,
                 Sort::Bool | Sort::Declared(_) | Sort::Function(_) => {}
@@ -71,7 +75,10 @@ impl Logic {
 
     /// The outermost part of `body`, which has no macro, that is outside the logic.
     pub fn fault(self, pool: &Pool, body: Term) -> Option<Term> {
-        let foreign = pool.subterms(&[body]).into_iter().rfind(|&term| !self.has_head(pool, term));
+        // A float is spelt with bit-vectors or reals, whether the logic has those or not.
+        let is_float = |term| matches!(pool.op(term), Op::Float(_)) && pool.literal(term).is_some();
+        let parts = pool.walk(&[body], |term| !is_float(term));
+        let foreign = parts.into_iter().rfind(|&term| !self.has_head(pool, term));
         foreign.or((self.linear && !pool.is_linear(body)).then_some(body))
     }
 
@@ -85,6 +92,7 @@ impl Logic {
             Sort::Int => self.integers || self.strings,
             Sort::Real => self.reals,
             Sort::BitVec(_) => self.bit_vectors,
+            Sort::Float(_) | Sort::Rounding => self.floats,
             Sort::String | Sort::RegLan => self.strings,
             Sort::Array(_) => self.arrays,
             Sort::Bool | Sort::Declared(_) | Sort::Function(_) => true,

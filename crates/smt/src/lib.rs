@@ -23,8 +23,11 @@ mod library;
 mod context;
 mod datatypes;
 mod eliminate;
+mod encode;
+mod float;
 mod horn;
 mod read;
+mod refine;
 mod solver;
 mod write;
 

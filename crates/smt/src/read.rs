@@ -1,6 +1,6 @@
 //! Z3's terms as ours. Operators are known by name: their numbers differ between versions of Z3.
 
-use alchemist_term::{Array, BitVec, Number, Op, Pool, Sort, Term, Value, apply, string};
+use alchemist_term::{Array, BitVec, FloatOp, Number, Op, Pool, Sort, Term, Value, apply, string};
 use rustc_hash::FxHashMap;
 use z3_sys::{AstKind, SortKind, Z3_L_TRUE, Z3_L_UNDEF, Z3_ast, Z3_func_decl};
 
@@ -41,7 +41,9 @@ impl Smt {
             }
             let mut args = values.split_off(values.len() - args.len());
             values.push(match self.operator(declaration) {
-                Some(op @ (Op::Construct(_) | Op::Store)) => apply(op, args.iter()),
+                Some(op @ (Op::Construct(_) | Op::Store | Op::Float(FloatOp::FromFields))) => {
+                    apply(op, args.iter())
+                }
                 _ if self.name(declaration)? == "const" => Array::constant(args.pop()?).into(),
                 _ => return None,
             });
@@ -154,6 +156,8 @@ impl Smt {
                     (number()?.to_big().to_integer().into_parts().1, z3!(Z3_get_bv_sort_size(c, sort)));
                 Some((BitVec::new(width, bits).into(), Sort::BitVec(width)))
             }
+            SortKind::FloatingPoint => self.read_float(ast, sort),
+            SortKind::RoundingMode => self.read_rounding_mode(ast),
             _ if z3!(Z3_is_string(c, ast)) => {
                 let codes = string::unescape(&text(z3!(Z3_get_string(c, ast)))?);
                 Some((Value::String(codes.into()), Sort::String))
@@ -170,7 +174,7 @@ impl Smt {
         Some((z3!(Z3_get_app_decl(c, app))?, args.collect::<Option<_>>()?))
     }
 
-    fn name(&self, declaration: Z3_func_decl) -> Option<String> {
+    pub(crate) fn name(&self, declaration: Z3_func_decl) -> Option<String> {
         let symbol = z3!(Z3_get_decl_name(self.raw(), declaration))?;
         text(z3!(Z3_get_symbol_string(self.raw(), symbol)))
     }

@@ -3,8 +3,8 @@
 use alchemist_term::{Op, Pool, Sort, Term, Value};
 use z3_sys::{Z3_L_FALSE, Z3_L_TRUE, Z3_ast, Z3_model, Z3_solver};
 
-use crate::Smt;
 use crate::context::text;
+use crate::{Smt, float};
 
 /// Rewriting is only a shortcut, so it gets few steps.
 const MOST_REWRITES: u32 = 20_000;
@@ -56,12 +56,14 @@ pub enum Outcome {
 
 /// A stack of assertions.
 pub struct Solver {
-    smt: Smt,
+    pub(crate) smt: Smt,
     raw: Z3_solver,
     depth: usize,
+    /// Each assertion, with its depth.
+    asserted: Vec<(usize, Term)>,
     /// The depth at which Z3 refused an assertion.
     spoilt_at: Option<usize>,
-    limit: u64,
+    pub(crate) limit: u64,
 }
 
 impl Smt {
@@ -90,9 +92,7 @@ impl Smt {
         let c = self.raw();
         let raw =
             if engine == Engine::Automatic { z3!(Z3_mk_solver(c)) } else { z3!(Z3_mk_simple_solver(c)) };
-        let raw = raw.expect("Z3 has memory for a solver");
-        z3!(Z3_solver_inc_ref(c, raw));
-        let solver = Solver { smt: self.clone(), raw, depth: 0, spoilt_at: None, limit: u64::MAX };
+        let solver = self.adopt(raw.expect("Z3 has memory for a solver"));
         // Z3 would catch Ctrl-C for itself. Automatic configuration can pick difference logic for
         // a formula outside it, and then give up.
         let mut settings = vec![
@@ -106,6 +106,21 @@ impl Smt {
         }
         solver.configure(&settings);
         solver
+    }
+
+    /// A solver for one check of a formula on floats. Z3's core is several times slower, as it blasts them piecemeal.
+    fn circuit_solver(&self) -> Option<Solver> {
+        let c = self.raw();
+        let tactic = z3!(Z3_mk_tactic(c, c"qffp".as_ptr()))?;
+        z3!(Z3_tactic_inc_ref(c, tactic));
+        let solver = z3!(Z3_mk_solver_from_tactic(c, tactic)).map(|raw| self.adopt(raw));
+        z3!(Z3_tactic_dec_ref(c, tactic));
+        solver.inspect(|solver| _ = solver.configure(&[("ctrl_c", Setting::Switch(false))]))
+    }
+
+    fn adopt(&self, raw: Z3_solver) -> Solver {
+        z3!(Z3_solver_inc_ref(self.raw(), raw));
+        Solver { smt: self.clone(), raw, depth: 0, asserted: Vec::new(), spoilt_at: None, limit: u64::MAX }
     }
 }
 
@@ -144,6 +159,16 @@ impl Solver {
         if written.is_none() || !self.smt.succeeded() {
             self.spoilt_at.get_or_insert(self.depth);
         }
+        self.asserted.push((self.depth, formula));
+    }
+
+    /// Adds formulas that are true anyway.
+    pub(crate) fn assert_lemmas(&mut self, lemmas: &[Z3_ast]) -> Option<()> {
+        let _call = self.smt.enter(self.limit);
+        lemmas.iter().try_for_each(|&lemma| {
+            z3!(Z3_solver_assert(self.smt.raw(), self.raw, lemma));
+            self.smt.succeeded().then_some(())
+        })
     }
 
     /// Opens a scope for assertions.
@@ -160,12 +185,21 @@ impl Solver {
     pub fn pop(&mut self) {
         z3!(Z3_solver_pop(self.smt.raw(), self.raw, 1));
         self.depth -= 1;
+        self.asserted.truncate(self.asserted.partition_point(|&(depth, _)| depth <= self.depth));
         self.spoilt_at =
             if self.smt.succeeded() { self.spoilt_at.filter(|&depth| depth <= self.depth) } else { Some(0) };
     }
 
     /// Whether the assertions and `formula` have a model. The formula is not kept.
     pub fn check_with(&mut self, pool: &Pool, formula: Term) -> Outcome {
+        if self.asserted.is_empty()
+            && float::is_circuit(pool, formula)
+            && let Some(mut solver) = self.smt.circuit_solver()
+        {
+            solver.limit(self.limit);
+            solver.assert(pool, formula);
+            return solver.check(pool, &[]);
+        }
         self.push();
         self.assert(pool, formula);
         let outcome = self.check(pool, &[]);
@@ -175,13 +209,20 @@ impl Solver {
 
     /// Whether the assertions and `assumptions` have a model.
     pub fn check(&mut self, pool: &Pool, assumptions: &[Term]) -> Outcome {
-        let c = self.smt.raw();
-        let assumptions: Option<Vec<Z3_ast>> =
+        let written: Option<Vec<Z3_ast>> =
             assumptions.iter().map(|&term| self.smt.write(pool, term)).collect();
-        let Some(assumptions) = assumptions else { return Outcome::Unknown };
-        if self.spoilt_at.is_some() {
-            return Outcome::Unknown;
+        let Some(written) = written.filter(|_| self.spoilt_at.is_none()) else { return Outcome::Unknown };
+        if self.smt.0.dictionary.borrow().encodings.are_exact() {
+            return self.decide(&written);
         }
+        let formulas: Vec<Term> =
+            self.asserted.iter().map(|it| it.1).chain(assumptions.iter().copied()).collect();
+        self.refine(pool, &formulas, &written).unwrap_or(Outcome::Unknown)
+    }
+
+    /// What Z3 says of all that it has been told, and `assumptions`.
+    pub(crate) fn decide(&mut self, assumptions: &[Z3_ast]) -> Outcome {
+        let c = self.smt.raw();
         let _call = self.smt.enter(self.limit);
         let result =
             z3!(Z3_solver_check_assumptions(c, self.raw, assumptions.len() as u32, assumptions.as_ptr()));

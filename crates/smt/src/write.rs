@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use z3_sys::{Z3_ast, Z3_context, Z3_func_decl, Z3_sort, Z3_symbol};
 
 use crate::Smt;
+use crate::encode::Encodings;
 
 /// What has been handed to Z3 so far.
 #[derive(Default)]
@@ -18,6 +19,7 @@ pub(crate) struct Dictionary {
     declarations: FxHashMap<(Op, usize), Z3_func_decl>,
     pub variables: FxHashMap<Z3_ast, Term>,
     pub operators: FxHashMap<Z3_func_decl, Op>,
+    pub encodings: Encodings,
     names: i32,
 }
 
@@ -36,6 +38,11 @@ impl Smt {
         }
         Some(known.terms[&term])
     }
+
+    /// Runs `write`, which must not come back to the dictionary in any other way.
+    pub(crate) fn with_writer<T>(&self, pool: &Pool, write: impl FnOnce(&mut Writer) -> T) -> T {
+        write(&mut Writer { c: self.raw(), pool, known: &mut self.0.dictionary.borrow_mut() })
+    }
 }
 
 pub(crate) struct Writer<'a> {
@@ -52,14 +59,7 @@ impl Writer<'_> {
         // SAFETY: as for `z3!`.
         let call = |function: Binary, left, right| unsafe { function(c, left, right) };
         let fold = |function| args[1..].iter().try_fold(args[0], |left, &right| call(function, left, right));
-        let chain = |link: &dyn Fn(Z3_ast, Z3_ast) -> Option<Z3_ast>| match args
-            .windows(2)
-            .map(|pair| link(pair[0], pair[1]))
-            .collect::<Option<Vec<_>>>()?[..]
-        {
-            [only] => Some(only),
-            ref links => z3!(Z3_mk_and(c, links.len() as u32, links.as_ptr())),
-        };
+        let chain = |link: &dyn Fn(Z3_ast, Z3_ast) -> Option<Z3_ast>| chain(c, args, link);
         let is_set = |bit| z3!(Z3_mk_eq(c, bit, z3!(Z3_mk_int(c, 1, z3!(Z3_mk_bv_sort(c, 1))?))?));
         match op {
             Op::Const(_) => self.constant(self.pool.value(term)?, self.pool.sort(term)),
@@ -134,6 +134,7 @@ impl Writer<'_> {
                     z3!(Z3_mk_lambda_const(c, 1, [z3!(Z3_to_app(c, param))?].as_ptr(), rest))
                 })
             }
+            Op::Float(op) => self.float(op, term, args),
             Op::Str(StrOp::Lt | StrOp::Le) => {
                 let declaration = self.declaration(op, &self.pool.args(term)[..2])?;
                 chain(&|left, right| z3!(Z3_mk_app(c, declaration, 2, [left, right].as_ptr())))
@@ -151,7 +152,12 @@ impl Writer<'_> {
         }
     }
 
-    fn constant(&mut self, value: &Value, sort: Sort) -> Option<Z3_ast> {
+    /// `term`, which has been written before.
+    pub fn written(&self, term: Term) -> Z3_ast {
+        self.known.terms[&term]
+    }
+
+    pub fn constant(&mut self, value: &Value, sort: Sort) -> Option<Z3_ast> {
         let (c, z3_sort) = (self.c, self.sort(sort)?);
         let numeral = |digits: String| {
             CString::new(digits).ok().and_then(|text| z3!(Z3_mk_numeral(c, text.as_ptr(), z3_sort)))
@@ -161,6 +167,8 @@ impl Writer<'_> {
             Value::Bool(false) => z3!(Z3_mk_false(c)),
             Value::Number(number) => numeral(number.to_string()),
             Value::BitVec(bits) => numeral(bits.to_unsigned().to_string()),
+            Value::Float(float) => self.float_constant(float),
+            Value::Rounding(mode) => self.rounding_mode(*mode),
             Value::String(codes) => {
                 let escaped =
                     CString::new(codes.iter().map(|code| format!("\\u{{{code:x}}}")).join("")).ok()?;
@@ -176,7 +184,7 @@ impl Writer<'_> {
         self.known.names
     }
 
-    fn name(&mut self) -> Option<Z3_symbol> {
+    pub fn name(&mut self) -> Option<Z3_symbol> {
         let number = self.number();
         z3!(Z3_mk_int_symbol(self.c, number))
     }
@@ -191,6 +199,8 @@ impl Writer<'_> {
             Sort::Int => z3!(Z3_mk_int_sort(c)),
             Sort::Real => z3!(Z3_mk_real_sort(c)),
             Sort::BitVec(width) => z3!(Z3_mk_bv_sort(c, width)),
+            Sort::Float(format) => z3!(Z3_mk_fpa_sort(c, format.exponent(), format.significand())),
+            Sort::Rounding => z3!(Z3_mk_fpa_rounding_mode_sort(c)),
             Sort::String => z3!(Z3_mk_string_sort(c)),
             Sort::RegLan => z3!(Z3_mk_re_sort(c, z3!(Z3_mk_string_sort(c))?)),
             Sort::Array(array) | Sort::Function(array) => {
@@ -278,6 +288,18 @@ impl Writer<'_> {
             z3!(Z3_get_app_arg(c, equation, 0))
         };
         (0..z3!(Z3_ast_vector_size(c, parsed))).map(left_side).collect()
+    }
+}
+
+/// That `link` holds between each of `args` and the next.
+pub(crate) fn chain(
+    c: Z3_context,
+    args: &[Z3_ast],
+    link: &dyn Fn(Z3_ast, Z3_ast) -> Option<Z3_ast>,
+) -> Option<Z3_ast> {
+    match args.windows(2).map(|pair| link(pair[0], pair[1])).collect::<Option<Vec<_>>>()?[..] {
+        [only] => Some(only),
+        ref links => z3!(Z3_mk_and(c, links.len() as u32, links.as_ptr())),
     }
 }
 

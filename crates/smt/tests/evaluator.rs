@@ -78,7 +78,8 @@ fn random_application(pool: &mut Pool, rng: &mut Rng, op: Op, terms: &[Vec<Term>
 fn every_operator_agrees_with_z3() {
     let (mut pool, mut rng) = (Pool::default(), Rng::with_seed(1));
     let (constants, mut ops) = materials(&mut pool, &mut rng);
-    ops.extend(Op::named().map(|(op, _)| op));
+    // Floats have a test of their own, in formats that Z3 takes.
+    ops.extend(Op::named().map(|(op, _)| op).filter(|op| !matches!(op, Op::Float(_))));
     let mut by_sort: Vec<Vec<Term>> = Vec::new();
     let add = |by_sort: &mut Vec<Vec<Term>>, pool: &Pool, term| {
         let is_small = pool.size(term) <= 12

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
 use crate::{BvOp, BvRelation};
@@ -35,6 +36,11 @@ impl BitVec {
         }
     }
 
+    /// `integer` in two's complement, modulo two to the `width`.
+    pub(crate) fn from_integer(width: u32, integer: &BigInt) -> BitVec {
+        BitVec::new(width, integer.mod_floor(&(BigInt::one() << width)).into_parts().1)
+    }
+
     /// The number of bits.
     pub fn width(&self) -> u32 {
         let (Repr::Word(width, _) | Repr::Wide(width, _)) = self.0;
@@ -52,6 +58,13 @@ impl BitVec {
             Repr::Word(_, word) => (*word).into(),
             Repr::Wide(_, bits) => (**bits).clone(),
         }
+    }
+
+    /// The bits as a number in two's complement.
+    pub(crate) fn to_signed(&self) -> BigInt {
+        let (width, bits) = (self.width(), self.to_unsigned());
+        let borrowed = BigInt::from(u8::from(bits.is_negative(width))) << width;
+        BigInt::from(bits) - borrowed
     }
 
     /// The result of `op` on this vector and another of its width.

@@ -13,6 +13,7 @@ impl Pool {
             Sort::Bool | Sort::Int | Sort::Real | Sort::BitVec(_) | Sort::String | Sort::RegLan => {
                 smallvec![]
             }
+            Sort::Float(_) | Sort::Rounding => smallvec![],
         }
     }
 
@@ -23,6 +24,7 @@ impl Pool {
             Sort::Function(_) => Sort::Function(self.array(parts[0], parts[1])),
             Sort::Declared(id) => Sort::Declared(self.instance(self.family(id), parts)),
             Sort::Bool | Sort::Int | Sort::Real | Sort::BitVec(_) | Sort::String | Sort::RegLan => sort,
+            Sort::Float(_) | Sort::Rounding => sort,
         }
     }
 

@@ -4,9 +4,8 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 use num_bigint::BigInt;
-use num_integer::Integer;
 
-use crate::{BitVec, BvOp, Number, Op, Value, array, language, string};
+use crate::{BitVec, BvOp, Number, Op, Value, array, float, language, string};
 
 /// The value of `op` on `args`, which must have the sorts that it takes.
 ///
@@ -26,6 +25,7 @@ pub fn apply<'a>(op: Op, args: impl ExactSizeIterator<Item = &'a Value> + Clone)
             arithmetic(op, args).map(Value::Number)
         }
         Op::Abs | Op::ToReal | Op::Coerce | Op::ToInt | Op::IsInt | Op::IntToBv(_) => conversion(op, args),
+        Op::Float(op) => float::apply(op, args),
         Op::Str(op) => string::apply(op, args),
         Op::Construct(_) | Op::Field(..) | Op::Is(_) => datatype(op, args),
         Op::Const(_) | Op::Var(_) | Op::Call(_) | Op::Recur(_) | Op::Apply => None,
@@ -109,10 +109,7 @@ fn conversion<'a>(op: Op, mut args: impl Iterator<Item = &'a Value>) -> Option<V
         Op::Abs => number.abs().into(),
         Op::ToInt => number.floor().into(),
         Op::IsInt => number.is_integer().into(),
-        Op::IntToBv(width) => {
-            let (_, bits) = number.to_big().to_integer().mod_floor(&(BigInt::from(1) << width)).into_parts();
-            BitVec::new(width, bits).into()
-        }
+        Op::IntToBv(width) => BitVec::from_integer(width, &number.to_big().to_integer()).into(),
         _ => number.clone().into(),
     })
 }

@@ -1,6 +1,6 @@
 //! The operators of SMT-LIB 2.6's theories, and their names.
 
-use crate::{ArrayId, ConstructorId, Fun};
+use crate::{ArrayId, ConstructorId, Format, Fun};
 
 /// An enum of operators with their SMT-LIB names, followed by any variants that have none.
 macro_rules! operators {
@@ -63,6 +63,8 @@ operators! {
     RotateRight(u32),
     /// `(_ int2bv width)`
     IntToBv(u32),
+    /// An operator of floating point.
+    Float(FloatOp),
     /// A string operator.
     Str(StrOp),
     /// An operator on regular languages.
@@ -110,6 +112,27 @@ operators! {
 }
 
 operators! {
+    /// An operator of floating point.
+    FloatOp {
+        FromFields = "fp", Abs = "fp.abs", Neg = "fp.neg",
+        Add = "fp.add", Sub = "fp.sub", Mul = "fp.mul", Div = "fp.div", Fma = "fp.fma", Sqrt = "fp.sqrt",
+        Rem = "fp.rem", RoundToIntegral = "fp.roundToIntegral", Min = "fp.min", Max = "fp.max",
+        Le = "fp.leq", Lt = "fp.lt", Ge = "fp.geq", Gt = "fp.gt", Eq = "fp.eq",
+        IsNormal = "fp.isNormal", IsSubnormal = "fp.isSubnormal", IsZero = "fp.isZero",
+        IsInfinite = "fp.isInfinite", IsNaN = "fp.isNaN",
+        IsNegative = "fp.isNegative", IsPositive = "fp.isPositive", ToReal = "fp.to_real",
+    }
+    /// `(_ to_fp exponent significand)`, of an encoding, or of a mode and a float, a real or a signed bit-vector.
+    Convert(Format),
+    /// `(_ to_fp_unsigned exponent significand)`
+    FromUnsigned(Format),
+    /// `(_ fp.to_ubv width)`
+    ToUnsigned(u32),
+    /// `(_ fp.to_sbv width)`
+    ToSigned(u32),
+}
+
+operators! {
     /// A string operator.
     StrOp {
         Concat = "str.++", Len = "str.len", Lt = "str.<", Le = "str.<=",
@@ -144,6 +167,7 @@ impl Op {
             .chain(lift(BvRelation::NAMED, Op::BvCompare))
             .chain(lift(StrOp::NAMED, Op::Str))
             .chain(lift(ReOp::NAMED, Op::Re))
+            .chain(lift(FloatOp::NAMED, Op::Float))
     }
 
     /// The operator that SMT-LIB calls `name`.

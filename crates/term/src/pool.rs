@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::declared::Declarations;
-use crate::{ArrayId, Number, Op, Sort, SortError, Value, apply};
+use crate::{ArrayId, FloatOp, Number, Op, Sort, SortError, Value, apply};
 
 /// A term of some [`Pool`]. Equal terms are the same term, and arguments come before their parents.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -110,8 +110,14 @@ impl Pool {
         if let Op::Const(index) = self.op(term) { Some(&self.values[index as usize]) } else { None }
     }
 
-    /// The value of a constant, however it is spelt: `(- 5)` and `(/ 1 3)` count.
+    /// The value of a constant, however it is spelt: `(- 5)`, `(/ 1 3)` and `((_ to_fp 8 24) RNE 0.1)` count.
     pub fn literal(&self, term: Term) -> Option<Value> {
+        if let op @ Op::Float(FloatOp::FromFields | FloatOp::Convert(_)) = self.op(term) {
+            let part =
+                |&arg: &Term| if let Sort::Float(_) = self.sort(arg) { None } else { self.literal(arg) };
+            let parts: Vec<Value> = self.args(term).iter().map(part).collect::<Option<_>>()?;
+            return Some(apply(op, parts.iter()));
+        }
         let plain = |term| self.value(term).cloned();
         let signed = |term, inner: &dyn Fn(Term) -> Option<Value>| match (self.op(term), self.args(term)) {
             (Op::Sub, &[negated]) => Some(apply(Op::Sub, [inner(negated)?].iter())),

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{BitVec, ConstructorId, Number, Op, Pool, Sort, Term, Value};
+use crate::{BitVec, ConstructorId, Number, Op, Pool, Sort, Term, Value, float};
 
 /// A name, which prints between bars where SMT-LIB needs that.
 #[derive(Debug, Clone, Copy)]
@@ -59,6 +59,7 @@ impl Pool {
                 let is_fraction = !number.is_integer() && number.to_decimal().is_none();
                 1 + usize::from(number.is_negative()) + 2 * usize::from(is_fraction)
             }
+            Some(Value::Float(_)) => 4,
             _ if self.op(term) == Op::Apply => usize::from(!self.is_name(self.args(term)[0])),
             _ => usize::from(self.op(term) != Op::Coerce),
         }
@@ -174,6 +175,7 @@ impl Pool {
             Op::IntToBv(width) => write!(out, "(_ int2bv {width})"),
             Op::ReLoop(least, most) => write!(out, "(_ re.loop {least} {most})"),
             Op::ConstArray(array) => write!(out, "(as const {})", self.show_sort(Sort::Array(array))),
+            Op::Float(op) => float::write(op, out),
             Op::Forall => out.write_str("forall"),
             Op::Exists => out.write_str("exists"),
             Op::Let => out.write_str("let"),
@@ -187,6 +189,8 @@ impl Pool {
         match sort {
             Sort::Bool | Sort::Int | Sort::Real | Sort::String | Sort::RegLan => write!(out, "{sort:?}"),
             Sort::BitVec(width) => write!(out, "(_ BitVec {width})"),
+            Sort::Float(format) => write!(out, "(_ FloatingPoint {format})"),
+            Sort::Rounding => out.write_str("RoundingMode"),
             Sort::Declared(id) => match self.sort_args(id) {
                 [] if self.is_tuple(id) => out.write_str("UnitTuple"),
                 [] => Symbol(self.sort_name(id)).fmt(out),
@@ -213,6 +217,8 @@ fn write_value(out: &mut Formatter, value: &Value, sort: Sort) -> fmt::Result {
         Value::Bool(truth) => write!(out, "{truth}"),
         Value::Number(number) => write_number(out, number, sort),
         Value::BitVec(bits) => write_bits(out, bits),
+        Value::Float(float) => float.fmt(out),
+        Value::Rounding(mode) => out.write_str(mode.names()[0]),
         Value::String(codes) => write_string(out, codes),
         _ => unreachable!("{value:?} is not a constant"),
     }

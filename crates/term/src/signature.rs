@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{BvOp, Op, Pool, ReOp, Sort, StrOp, Term};
+use crate::{BvOp, Op, Pool, ReOp, Sort, StrOp, Term, float};
 
 /// Why an operator cannot be applied to some arguments.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -39,32 +39,32 @@ fn count(range: &RangeInclusive<usize>) -> String {
     )
 }
 
-const MANY: usize = usize::MAX;
+pub(crate) const MANY: usize = usize::MAX;
 
 /// The arguments of one application.
-struct Check<'a> {
-    pool: &'a Pool,
-    args: &'a [Term],
+pub(crate) struct Check<'a> {
+    pub pool: &'a Pool,
+    pub args: &'a [Term],
 }
 
-type Checked<T = Sort> = Result<T, SortError>;
+pub(crate) type Checked<T = Sort> = Result<T, SortError>;
 
 impl Check<'_> {
-    fn arity(&self, expected: RangeInclusive<usize>) -> Checked<&Self> {
+    pub fn arity(&self, expected: RangeInclusive<usize>) -> Checked<&Self> {
         let found = self.args.len();
         if expected.contains(&found) { Ok(self) } else { Err(SortError::Arity { expected, found }) }
     }
 
-    fn sort(&self, position: usize) -> Sort {
+    pub fn sort(&self, position: usize) -> Sort {
         self.pool.sort(self.args[position])
     }
 
-    fn mismatch<T>(&self, position: usize, expected: impl ToString) -> Checked<T> {
+    pub fn mismatch<T>(&self, position: usize, expected: impl ToString) -> Checked<T> {
         let found = self.pool.show_sort(self.sort(position)).to_string();
         Err(SortError::Argument { position, expected: expected.to_string(), found })
     }
 
-    fn expect(&self, position: usize, sort: Sort) -> Checked {
+    pub fn expect(&self, position: usize, sort: Sort) -> Checked {
         if self.sort(position) == sort {
             Ok(sort)
         } else {
@@ -72,11 +72,11 @@ impl Check<'_> {
         }
     }
 
-    fn all(&self, sort: Sort) -> Checked {
+    pub fn all(&self, sort: Sort) -> Checked {
         (0..self.args.len()).try_fold(sort, |sort, position| self.expect(position, sort))
     }
 
-    fn exactly(
+    pub fn exactly(
         &self,
         sorts: impl IntoIterator<Item = Sort, IntoIter: ExactSizeIterator>,
         result: Sort,
@@ -90,7 +90,7 @@ impl Check<'_> {
         if self.sort(0).is_numeric() { self.all(self.sort(0)) } else { self.mismatch(0, "Int or Real") }
     }
 
-    fn width(&self, position: usize) -> Checked<u32> {
+    pub fn width(&self, position: usize) -> Checked<u32> {
         if let Sort::BitVec(width) = self.sort(position) {
             Ok(width)
         } else {
@@ -136,7 +136,7 @@ impl Check<'_> {
     }
 }
 
-fn vector(width: Option<u32>) -> Checked {
+pub(crate) fn vector(width: Option<u32>) -> Checked {
     width.filter(|&width| width > 0).map(Sort::BitVec).ok_or(SortError::Index)
 }
 
@@ -196,6 +196,7 @@ impl Pool {
             }
             Op::ZeroExtend(extra) | Op::SignExtend(extra) => check.resized(|width| width.checked_add(extra)),
             Op::Repeat(count) => check.resized(|width| width.checked_mul(count)),
+            Op::Float(op) => float::sort(op, &check),
             Op::Str(op) => string_sort(op, &check),
             Op::Re(op) => language_sort(op, &check),
             Op::ReLoop(..) => check.exactly([Sort::RegLan], Sort::RegLan),

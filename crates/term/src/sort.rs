@@ -1,5 +1,7 @@
 //! Sorts. Those with parts are indices into the [`Pool`](crate::Pool) that made them.
 
+use crate::Format;
+
 /// The type of a term.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Sort {
@@ -11,6 +13,10 @@ pub enum Sort {
     Real,
     /// Bit-vectors of a positive width.
     BitVec(u32),
+    /// Floating-point numbers.
+    Float(Format),
+    /// Their rounding modes.
+    Rounding,
     /// Strings of code points.
     String,
     /// Regular languages.

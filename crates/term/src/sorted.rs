@@ -9,6 +9,8 @@ impl Pool {
             (Value::Bool(_), Sort::Bool) | (Value::Number(_), Sort::Real) => true,
             (Value::Number(number), Sort::Int) => number.is_integer(),
             (Value::BitVec(bits), Sort::BitVec(width)) => bits.width() == width,
+            (Value::Float(float), Sort::Float(format)) => float.format() == format,
+            (Value::Rounding(_), Sort::Rounding) => true,
             (Value::String(codes), Sort::String) => codes.iter().all(|&code| code <= string::MAX_CODE),
             (Value::Data(id, values), Sort::Declared(datatype)) => {
                 let constructor = self.constructor(*id);

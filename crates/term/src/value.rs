@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Array, BitVec, Closure, ConstructorId, Number, Op};
+use crate::{Array, BitVec, Closure, ConstructorId, Float, Number, Op, Rounding};
 
 /// An exact value. Integers and reals share one representation: the term has the sort.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -13,6 +13,10 @@ pub enum Value {
     Number(Number),
     /// A bit-vector.
     BitVec(BitVec),
+    /// A floating-point number.
+    Float(Float),
+    /// A rounding mode.
+    Rounding(Rounding),
     /// A string of code points.
     String(Arc<[u32]>),
     /// A constructor with its fields, none of them unspecified.
@@ -45,6 +49,12 @@ impl Value {
     #[inline]
     pub fn as_bitvec(&self) -> Option<&BitVec> {
         if let Value::BitVec(bits) = self { Some(bits) } else { None }
+    }
+
+    /// The float, if this is one.
+    #[inline]
+    pub fn as_float(&self) -> Option<&Float> {
+        if let Value::Float(float) = self { Some(float) } else { None }
     }
 
     /// The code points, if this is a string.

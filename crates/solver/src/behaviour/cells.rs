@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 
 use alchemist_term::bitvec::Bits;
-use alchemist_term::{BitVec, Sort, Value};
+use alchemist_term::{BitVec, Float, Rounding, Sort, Value};
 use hashbrown::HashTable;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use crate::context::Work;
 
 /// One value. A bit-vector that fits is its bits. For other sorts the top two bits tell a plain
-/// value (a truth, an integer, or the position of a string) from a boxed or an unspecified one.
+/// value (a truth, an integer, a float's bits, or the position of a string or a mode) from a boxed or an unspecified one.
 pub(crate) type Cell = u64;
 
 /// The inputs of one call.
@@ -98,6 +98,8 @@ impl Cells {
             Value::Bool(truth) => Some(Cell::from(*truth)),
             Value::Number(number) => number.to_i64().map(|n| n as Cell).filter(|&cell| are_plain(&[cell])),
             Value::BitVec(bits) => bits.as_word(),
+            Value::Float(float) => float.as_word().filter(|&cell| are_plain(&[cell])),
+            Value::Rounding(mode) => Some(*mode as Cell),
             Value::String(text) => Some(self.intern(text)),
             Value::Unspecified => Some(unspecified((), sort)),
             _ => None,
@@ -121,6 +123,8 @@ impl Cells {
             _ if !is_specified(cell, sort) => Value::Unspecified,
             _ if !are_plain(&[cell]) => self.boxed[(cell - BOXED) as usize].clone(),
             Sort::Bool => (cell != 0).into(),
+            Sort::Float(format) => Value::Float(Float::from_word(format, cell)),
+            Sort::Rounding => Value::Rounding(Rounding::ALL[cell as usize]),
             Sort::String => Value::String(self.text(cell).into()),
             _ => (cell as i64).into(),
         }
@@ -173,6 +177,7 @@ fn heap_bytes(value: &Value) -> usize {
         // A `store` copies one path of a balanced tree.
         Value::Array(array) => BOX_BYTES * (2 * array.entries.size() + 1).ilog2() as usize,
         Value::Closure(_) => BOX_BYTES,
-        Value::Bool(_) | Value::Unspecified => 0,
+        Value::Float(float) => float.format().width() as usize / 8,
+        Value::Bool(_) | Value::Rounding(_) | Value::Unspecified => 0,
     }
 }

@@ -1,7 +1,9 @@
 //! Terms compiled to loops over cells: each operator runs on many lanes before the next one starts.
 
 use alchemist_term::bitvec::{combine, compare};
-use alchemist_term::{BvOp, BvRelation, Fun, Op, Pool, Routine, Sort, StrOp, Term, Value, apply, string};
+use alchemist_term::{
+    BvOp, BvRelation, FloatOp, Fun, Op, Pool, Routine, Sort, StrOp, Term, Value, apply, string,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -244,10 +246,24 @@ impl Operation {
             };
             cells.work += price::EVALUATION * (Routine::SEARCH_FUEL - fuel);
             *out = match result {
-                Value::Unspecified => unspecified((self.op, args), self.sort),
+                Value::Unspecified => match either_zero(self.op, &values) {
+                    Some(zero) => cells.encode(&zero, self.sort),
+                    None => unspecified((self.op, args), self.sort),
+                },
                 value => cells.encode(&value, self.sort),
             };
         }
+    }
+}
+
+/// A choice for the least or the greatest of two zeros, without which no row would accept it. A right body is
+/// right for any choice, and the perverse one is likeliest to expose a wrong body.
+fn either_zero(op: Op, values: &[Value]) -> Option<Value> {
+    match (op, values) {
+        (Op::Float(op @ (FloatOp::Min | FloatOp::Max)), [Value::Float(zero), Value::Float(_)]) => {
+            Some(Value::Float(zero.with_sign(op == FloatOp::Max)))
+        }
+        _ => None,
     }
 }
 

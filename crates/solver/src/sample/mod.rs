@@ -1,5 +1,6 @@
 //! Values and valuations, drawn one way for everyone.
 
+mod float;
 mod valuations;
 mod values;
 

@@ -1,10 +1,12 @@
 //! Random inputs, at the scales that a formula cares about.
 
 use alchemist_term::{
-    ArrayId, BitVec, BvOp, ConstructorId, Number, Op, Pool, Sort, SortId, Term, Value, apply,
+    ArrayId, BitVec, BvOp, ConstructorId, Number, Op, Pool, Rounding, Sort, SortId, Term, Value, apply,
 };
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
+
+use super::float::float;
 
 /// Below this depth a datatype's value takes the constructor with the fewest parts.
 const FREE_DEPTH: usize = 3;
@@ -31,7 +33,7 @@ pub(crate) struct Sampler {
     /// One radius serves a whole point, so that comparisons among its numbers go either way. The
     /// first makes ties common, the second just covers the formula's constants, and the third is well past them.
     radii: [i64; 3],
-    /// The formula's bit-vectors and strings, near which its cases change.
+    /// The formula's bit-vectors, floats and strings, near which its cases change.
     constants: FxHashMap<Sort, Vec<Value>>,
     /// Each datatype's constructors with the sorts of their fields, the least nested first.
     datatypes: FxHashMap<SortId, Vec<(ConstructorId, Vec<Sort>)>>,
@@ -47,7 +49,9 @@ impl Sampler {
         let mut constants: FxHashMap<Sort, Vec<Value>> = FxHashMap::default();
         if sorts.iter().any(|&sort| sort != Sort::Bool && !sort.is_numeric()) {
             for term in pool.subterms(roots) {
-                constants.entry(pool.sort(term)).or_default().extend(pool.value(term).cloned());
+                let is_float = matches!(pool.sort(term), Sort::Float(_));
+                let value = if is_float { pool.literal(term) } else { pool.value(term).cloned() };
+                constants.entry(pool.sort(term)).or_default().extend(value);
             }
         }
         let mut datatypes = FxHashMap::default();
@@ -105,6 +109,11 @@ impl Sampler {
                 let near = constant(rng).and_then(Value::as_bitvec);
                 bit_vector(rng, width, near).into()
             }
+            Sort::Float(format) => {
+                let near = constant(rng).and_then(Value::as_float);
+                Value::Float(float(rng, format, near, |rng, width| bit_vector(rng, width, None)))
+            }
+            Sort::Rounding => Value::Rounding(rng.choice(Rounding::ALL)?),
             Sort::String => {
                 let mut text = Vec::new();
                 for _ in 0..rng.usize(..MOST_PARTS) {
