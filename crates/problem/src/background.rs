@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Unknown;
 
 /// A problem's background symbols.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Background {
     /// Each constant as bodies read it, with the universal variable that it is in the specification.
     pub constants: Vec<(Term, Term)>,

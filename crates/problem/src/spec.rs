@@ -91,6 +91,30 @@ impl Spec {
         Arc::new(spec)
     }
 
+    /// Other `constraints` in the same logic and background, whose symbols are already among their `variables`.
+    pub fn restated(
+        &self,
+        pool: &mut Pool,
+        unknowns: &[Unknown],
+        variables: &[Term],
+        recursive: &[(Fun, Term)],
+        constraints: &[Term],
+    ) -> Arc<Spec> {
+        let statement = Statement {
+            logic: self.logic,
+            hidden: self.hidden.clone(),
+            unknowns,
+            variables,
+            constants: Vec::new(),
+            functions: Vec::new(),
+            recursive,
+            assumptions: &[],
+            constraints,
+        };
+        let spec = Arc::into_inner(Spec::new(pool, statement)).expect("it is not yet shared");
+        Arc::new(Spec { variables: variables.to_vec(), background: self.background.clone(), ..spec })
+    }
+
     /// The functions of the unknowns.
     pub fn functions(&self) -> impl Iterator<Item = Fun> {
         self.unknowns.iter().map(|unknown| unknown.function)
@@ -105,6 +129,13 @@ impl Spec {
     /// The distinct calls of unknowns in `term`, inner ones first.
     pub fn calls(&self, pool: &Pool, term: Term) -> Vec<Term> {
         pool.subterms(&[term]).into_iter().filter(|&term| self.callee(pool, term).is_some()).collect()
+    }
+
+    /// Whether `formulas` call an unknown under a `lambda`, where the call has no one value.
+    pub fn passes_unknowns(&self, pool: &Pool, formulas: &[Term]) -> bool {
+        let mut lambdas = pool.subterms(formulas);
+        lambdas.retain(|&term| matches!(pool.op(term), Op::Lambda(_)));
+        pool.subterms(&lambdas).into_iter().any(|term| self.callee(pool, term).is_some())
     }
 
     /// The constant for each variable that `valuation` specifies.

@@ -26,6 +26,7 @@ mod grammar;
 
 mod behaviour;
 mod residual;
+mod restate;
 
 mod relation;
 

@@ -22,6 +22,7 @@ mod binder;
 pub mod bitvec;
 mod compound;
 mod declared;
+mod descent;
 mod eval;
 mod float;
 mod implicant;

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::counterexample::excerpt;
 use crate::derive::{self, Reading};
+use crate::termination::tie;
 
 /// The most symbols in a body. Sharing lets a term stand for far more than can be printed.
 const MOST_SYMBOLS: usize = 5_000_000;
@@ -27,6 +28,7 @@ pub(crate) fn as_printed(
     }
     let body = spec.background.as_declared(&mut problem.pool, body);
     let body = with_fractions(&mut problem.pool, spec.logic, body);
+    let body = if problem.unknowns[position].grammar.is_some() { body } else { problem.with_own_tuples(body) };
     let text = problem.pool.show(body).to_string();
     let body =
         problem.read_body(position, &text).map_err(|error| format!("the candidate for {name}: {error}"))?;
@@ -35,7 +37,8 @@ pub(crate) fn as_printed(
     let pool = &problem.pool;
     let show_param = |&param: &Term| format!("({} {})", pool.show(param), pool.show_sort(pool.sort(param)));
     let params = function.params.iter().map(show_param).join(" ");
-    Ok((format!("(define-fun {name} ({params}) {} {text})", pool.show_sort(function.sort)), meaning))
+    let keyword = if pool.calls(&[body], problem.unknowns[position].function) { "define-fun-rec" } else { "define-fun" };
+    Ok((format!("({keyword} {name} ({params}) {} {text})", pool.show_sort(function.sort)), meaning))
 }
 
 /// `body` with each constant that has no decimal in SyGuS-IF's form, such as `(/ (- 1) 3)`.
@@ -80,7 +83,7 @@ pub(crate) fn admit(
         return Err(format!("has a quantifier: {}", excerpt(pool, part)));
     }
     let universals = spec.background.constants.iter().map(|&(_, variable)| variable);
-    if let Some(part) = foreign(pool, meaning, params.into_iter().chain(universals).collect()) {
+    if let Some(part) = foreign(pool, meaning, unknown.function, &params.into_iter().chain(universals).collect()) {
         return Err(format!("reads more than its parameters: {}", excerpt(pool, part)));
     }
     if let Some(grammar) = &unknown.grammar {
@@ -91,7 +94,8 @@ pub(crate) fn admit(
                 excerpt(pool, part)
             ));
         }
-        return Ok(meaning);
+        let is_recursive = pool.calls(&[meaning], unknown.function);
+        return Ok(if is_recursive { tie(pool, unknown.function, meaning) } else { meaning });
     }
     let declared = spec.background.as_declared(pool, meaning);
     if let Some(part) = spec.logic_of(pool, position).fault(pool, declared) {
@@ -112,14 +116,9 @@ fn hidden_constant(pool: &Pool, spec: &Spec, function: Fun, body: Term) -> Optio
     constants.find(|&constant| is_hidden(constant) && pool.mentions(body, constant))
 }
 
-/// A call in `meaning`, or a variable that is neither `readable` nor bound there.
-fn foreign(pool: &Pool, meaning: Term, mut readable: FxHashSet<Term>) -> Option<Term> {
-    let parts = pool.subterms(&[meaning]);
-    for &part in parts.iter().filter(|&&part| pool.op(part).is_quantifier()) {
-        readable.extend(pool.args(part).iter().rev().skip(1));
-    }
-    parts.into_iter().rfind(|part| match pool.op(*part) {
-        Op::Var(_) => !readable.contains(part),
-        op => matches!(op, Op::Call(_)),
-    })
+/// A call in `meaning` of another function than its `own`, or a free variable that is not `readable`.
+fn foreign(pool: &Pool, meaning: Term, own: Fun, readable: &FxHashSet<Term>) -> Option<Term> {
+    let is_foreign = |&part: &Term| matches!(pool.op(part), Op::Call(callee) if callee != own);
+    let call = pool.subterms(&[meaning]).into_iter().rfind(is_foreign);
+    call.or_else(|| pool.free_variables(&[meaning]).into_iter().find(|variable| !readable.contains(variable)))
 }

@@ -6,6 +6,7 @@ use alchemist_term::{Fun, Op, Pool, Program, Sort, Term, Value};
 use itertools::Itertools;
 
 use crate::Verifier;
+use crate::termination::tie;
 
 /// The most calls that are shown at a counterexample, and the most bytes of a term: a screenful.
 const MOST_CALLS: usize = 8;
@@ -24,10 +25,14 @@ pub(crate) struct Counterexample {
 impl Verifier {
     /// `bodies`, the constraint that they break at `valuation`, and what they give there, on several lines.
     pub fn explain(&self, pool: &mut Pool, bodies: &[Term], valuation: &[Value]) -> String {
-        let meanings = self.spec.functions().zip(bodies.iter().copied()).collect_vec();
+        let meaning = |(function, &body)| {
+            let body = pool.inline(body);
+            (function, if pool.calls(&[body], function) { tie(pool, function, body) } else { body })
+        };
+        let meanings = self.spec.functions().zip(bodies).map(meaning).collect_vec();
         let Counterexample { point, conjunct, calls } = self.counterexample(pool, &meanings, valuation);
         let mut lines = Vec::new();
-        for (function, body) in meanings {
+        for (function, &body) in self.spec.functions().zip(bodies) {
             let body = self.show(pool, body);
             lines.push(format!("{}: {body}", pool.function(function).name));
         }

@@ -65,6 +65,9 @@ impl Verifier {
                 Err(flaw) => return Judgement::Wrong(format!("`{}` {flaw}", pool.function(function).name)),
             }
         }
+        if let Some(name) = self.endless(pool, &meanings, u64::MAX) {
+            return Judgement::Undecided(format!("{name} could not be shown to terminate"));
+        }
         match self.prove(pool, &meanings, &[], u64::MAX) {
             Ok(()) => Judgement::Valid(bodies.iter().map(|body| body.symbols).sum()),
             Err(Verdict::Refuted(valuation)) => {
@@ -74,6 +77,7 @@ impl Verifier {
                 let mut lines = [format!("a constraint fails{point}")].into_iter().chain(broken).chain(calls);
                 Judgement::Wrong(lines.join("\n"))
             }
+            Err(Verdict::Inadmissible(reason)) => Judgement::Undecided(reason),
             Err(_) => Judgement::Undecided("Z3 gave up".to_owned()),
         }
     }

@@ -9,10 +9,13 @@ mod behaviours;
 mod counterexample;
 mod derivations;
 mod derive;
+mod induction;
 mod judge;
 mod rule;
+mod termination;
 mod trace;
 mod truth_tables;
+mod unfolding;
 mod verifier;
 mod witness;
 

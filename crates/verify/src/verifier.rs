@@ -11,6 +11,7 @@ use itertools::Itertools;
 use crate::Answer;
 use crate::admit::as_printed;
 use crate::answer::Solution;
+use crate::unfolding::{MOST_ROUNDS, is_recursive};
 
 /// The work that a quick engine gets on a formula that it may not suit, before Z3 may choose its own.
 const QUICK_TRY: u64 = 200_000;
@@ -36,6 +37,12 @@ fn few_bits(pool: &Pool, variables: &[Term]) -> Option<u32> {
         .try_fold(0, |total, variable| Some(total + bits(variable)?).filter(|&total| total <= MOST_BITS))
 }
 
+/// Without variables, one evaluation is the whole proof, and so may take far longer than one test of many.
+fn compile(pool: &Pool, spec: &Spec, inputs: &[Term], output: Term) -> Program {
+    let program = Program::new(pool, inputs, &[output]);
+    if spec.variables.is_empty() { program.for_proof() } else { program }
+}
+
 /// What has come of a candidate.
 #[derive(Debug)]
 pub enum Verdict {
@@ -47,7 +54,7 @@ pub enum Verdict {
     OutOfWork,
     /// Z3 has given up on it.
     Undecided,
-    /// It may not be printed, for this reason.
+    /// It may not be printed, or cannot be proved by any means that we have, for this reason.
     Inadmissible(String),
 }
 
@@ -69,7 +76,7 @@ impl Verifier {
     /// The verifier of `problem`, whose specification is `spec`, and the pool to make claims in.
     pub fn new(mut problem: Problem, spec: Arc<Spec>, smt: LazySmt) -> (Verifier, Pool) {
         let pool = std::mem::take(&mut problem.pool);
-        let formula = Program::new(&pool, &spec.variables, &[spec.formula]);
+        let formula = compile(&pool, &spec, &spec.variables, spec.formula);
         (Verifier { problem, spec, smt, steps: 0, formula, linear: None, incremental: None }, pool)
     }
 
@@ -102,7 +109,9 @@ impl Verifier {
                 Err(reason) => return Verdict::Inadmissible(reason),
             }
         }
-        if let Err(verdict) = self.prove(pool, &meanings, suspects, limit) {
+        if let Some(name) = self.endless(pool, &meanings, limit) {
+            return Verdict::Inadmissible(format!("the candidate for {name} could not be shown to terminate"));
+        } else if let Err(verdict) = self.prove(pool, &meanings, suspects, limit) {
             return verdict;
         }
         let symbols = bodies.iter().map(|&body| pool.size(body)).sum();
@@ -125,9 +134,8 @@ impl Verifier {
         suspects: &[Valuation],
         limit: u64,
     ) -> Result<(), Verdict> {
-        let compile =
-            |&(function, body): &(Fun, Term)| Program::new(pool, &pool.function(function).params, &[body]);
-        let mut bodies = meanings.iter().map(compile).collect_vec();
+        let program = |&(function, body): &(Fun, Term)| compile(pool, &self.spec, &pool.function(function).params, body);
+        let mut bodies = meanings.iter().map(program).collect_vec();
         if let Some(verdict) = self.evaluate_everywhere(pool, &mut bodies) {
             return verdict;
         }
@@ -135,6 +143,9 @@ impl Verifier {
             return Err(Verdict::Refuted(known.clone()));
         }
         let claim = pool.inline_all(&[self.spec.formula], meanings)[0];
+        if is_recursive(pool, claim) {
+            return self.prove_recursive(pool, claim, limit);
+        }
         let violation = pool.not(claim);
         let before = self.smt.work();
         match self.check(pool, violation, limit) {
@@ -177,9 +188,18 @@ impl Verifier {
         self.formula.run_with(valuation.iter().cloned(), call).as_bool()
     }
 
-    /// Whether `formula` has a model. The quick engines go first: on remainders and a division by zero,
-    /// the one that Z3 4.8.12 picks never ends.
-    pub(crate) fn check(&mut self, pool: &Pool, formula: Term, limit: u64) -> Outcome {
+    /// Whether `formula` has a model.
+    pub(crate) fn check(&mut self, pool: &mut Pool, formula: Term, limit: u64) -> Outcome {
+        if is_recursive(pool, formula) {
+            self.unfold(pool, formula, MOST_ROUNDS, limit)
+        } else {
+            self.check_plain(pool, formula, limit)
+        }
+    }
+
+    /// The same with recursive functions uninterpreted. The quick engines go first: on remainders and a
+    /// division by zero, the one that Z3 4.8.12 picks never ends.
+    pub(crate) fn check_plain(&mut self, pool: &Pool, formula: Term, limit: u64) -> Outcome {
         let smt = self.smt.get();
         // A definition that was read off often needs no solver at all.
         if self.linear.is_none() && self.incremental.is_none() && smt.rewrites_to_false(pool, formula) {

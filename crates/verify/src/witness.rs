@@ -84,6 +84,8 @@ impl Verifier {
         let mut formula = pool.and(consequences.iter().copied());
         match argument {
             Argument::Outputs => {}
+            // The other arguments take a body for a finite term.
+            _ if self.problem.unknowns.iter().any(|unknown| unknown.is_recursive(pool)) => return None,
             Argument::Derivations => {
                 let mut bodies = Vec::new();
                 for unknown in &self.spec.unknowns {
@@ -125,7 +127,7 @@ impl Verifier {
         Some(is_proved)
     }
 
-    pub(crate) fn is_unsatisfiable(&mut self, pool: &Pool, formula: Term, limit: u64) -> bool {
+    pub(crate) fn is_unsatisfiable(&mut self, pool: &mut Pool, formula: Term, limit: u64) -> bool {
         match pool.value(formula) {
             Some(truth) => *truth == false.into(),
             None => matches!(self.check(pool, formula, limit), Outcome::Unsat),

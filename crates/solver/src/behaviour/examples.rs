@@ -37,8 +37,11 @@ pub(crate) struct Examples {
 
 impl Examples {
     /// The rows, at least one, that the board's valuations give the unknown at `position`. `None` if
-    /// a conjunct calls it twice.
+    /// a conjunct calls it twice, or passes it on to be called any number of times.
     pub fn new(cx: &mut Context, cells: &mut Cells, position: usize, conjuncts: &[Term]) -> Option<Examples> {
+        if cx.spec.passes_unknowns(&cx.pool, conjuncts) {
+            return None;
+        }
         let mut by_call: IndexMap<Term, Vec<Term>, FxBuildHasher> = IndexMap::default();
         for &conjunct in conjuncts {
             if let Some(call) = cx.spec.calls(&cx.pool, conjunct).into_iter().at_most_one().ok()? {

@@ -37,6 +37,8 @@ enum Step {
 struct Operation {
     op: Op,
     routine: Option<Routine>,
+    /// The functions that the routine may call, each with the sorts that it takes and gives.
+    callees: Vec<(Fun, Vec<Sort>, Sort)>,
     sort: Sort,
     /// Each operand's register and sort.
     operands: SmallVec<[(usize, Sort); 3]>,
@@ -58,7 +60,9 @@ impl Kernel {
             } else {
                 let operands =
                     pool.operands(term).iter().map(|arg| (registers[arg], pool.sort(*arg))).collect();
-                Step::Apply(Operation { op: pool.op(term), routine: Routine::of(pool, term), sort, operands })
+                let routine = Routine::of(pool, term);
+                let callees = if routine.is_some() { callees(pool, term) } else { Vec::new() };
+                Step::Apply(Operation { op: pool.op(term), routine, callees, sort, operands })
             };
             registers.insert(term, steps.len());
             steps.push(step);
@@ -124,6 +128,14 @@ impl Kernel {
         }
         &registers[(self.steps.len() - 1) * lanes..][..lanes]
     }
+}
+
+fn callees(pool: &Pool, root: Term) -> Vec<(Fun, Vec<Sort>, Sort)> {
+    let signature = |term| {
+        let Op::Call(function) = pool.op(term) else { return None };
+        Some((function, pool.args(term).iter().map(|&arg| pool.sort(arg)).collect(), pool.sort(term)))
+    };
+    pool.subterms(&[root]).into_iter().filter_map(signature).collect()
 }
 
 #[inline(always)]
@@ -227,6 +239,21 @@ impl Operation {
         !self.sort.is_numeric() || are_plain(out)
     }
 
+    fn by_routine(&self, routine: &Routine, cells: &mut Cells, values: &[Value], callee: Callee) -> Value {
+        let mut fuel = Routine::SEARCH_FUEL;
+        let mut call = |function, args: &[Value]| match self.callees.iter().find(|it| it.0 == function) {
+            Some((_, sorts, sort)) if args.iter().all(Value::is_specified) => {
+                let point = cells.encode_all(args, sorts);
+                let result = callee(cells, function, &point, *sort);
+                cells.decode(result, *sort)
+            }
+            _ => Value::Unspecified,
+        };
+        let result = routine.run(values, &mut fuel, &mut call);
+        cells.work += price::EVALUATION * (Routine::SEARCH_FUEL - fuel);
+        result
+    }
+
     /// Runs any operator, one lane at a time.
     fn on_values(&self, cells: &mut Cells, done: &[Cell], out: &mut [Cell], callee: Callee) {
         let lanes = out.len();
@@ -239,12 +266,10 @@ impl Operation {
             }
             let decode = |(&cell, operand): (&Cell, &(usize, Sort))| cells.decode(cell, operand.1);
             let values: SmallVec<[Value; 3]> = args.iter().zip(&self.operands).map(decode).collect();
-            let mut fuel = Routine::SEARCH_FUEL;
             let result = match &self.routine {
-                Some(routine) => routine.run(&values, &mut fuel, &mut |_, _| Value::Unspecified),
+                Some(routine) => self.by_routine(routine, cells, &values, callee),
                 None => apply(self.op, values.iter()),
             };
-            cells.work += price::EVALUATION * (Routine::SEARCH_FUEL - fuel);
             *out = match result {
                 Value::Unspecified => match either_zero(self.op, &values) {
                     Some(zero) => cells.encode(&zero, self.sort),

@@ -62,7 +62,14 @@ impl Closest {
             }
         }
         if let Some(fault) = fault {
-            team.parent.send(&Report::Closest(failures, verifier.explain(&mut cx.pool, bodies, &fault)));
+            let explanation = match &team.restatement {
+                Some(restatement) => {
+                    let bodies = restatement.stated_bodies(&mut cx.pool, bodies);
+                    verifier.explain(&mut cx.pool, &bodies, &restatement.stated_valuations(&[fault])[0])
+                }
+                None => verifier.explain(&mut cx.pool, bodies, &fault),
+            };
+            team.parent.send(&Report::Closest(failures, explanation));
         }
     }
 }

@@ -76,7 +76,7 @@ pub(super) struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(problem: Problem, team: &'a Team, post: &'a Post, z3: LazySmt) -> Worker<'a> {
-        let (verifier, pool) = Verifier::new(problem, team.spec.clone(), z3.clone());
+        let (verifier, pool) = Verifier::new(problem, team.stated.clone(), z3.clone());
         let options = &team.brief.options;
         let cx = Context {
             pool,
@@ -170,7 +170,12 @@ impl<'a> Worker<'a> {
             }
             Step::Witness(witness) => {
                 let _timer = self.cx.stats.time(Phase::Verify);
-                let answer = self.verifier.infeasible(&mut self.cx.pool, &witness, turn.proof_limit.z3());
+                let pool = &mut self.cx.pool;
+                let witness = match &self.team.restatement {
+                    Some(restatement) => restatement.stated_witness(pool, witness),
+                    None => Some(witness),
+                };
+                let answer = witness.and_then(|it| self.verifier.infeasible(pool, &it, turn.proof_limit.z3()));
                 self.cx.charge(Work::of_z3(self.verifier.take_work()));
                 if let Some(answer) = answer {
                     self.team.offer(turn.entry.strategy, answer);
@@ -197,8 +202,7 @@ impl<'a> Worker<'a> {
     fn verify(&mut self, turn: &mut Turn, bodies: Vec<Term>) -> Result<(), End> {
         let timer = self.cx.stats.time(Phase::Verify);
         self.cx.stats.add(Count::Candidates, 1);
-        let suspects = self.cx.board.newest(MOST_SUSPECTS);
-        let verdict = self.verifier.solution(&mut self.cx.pool, &bodies, &suspects, turn.proof_limit.z3());
+        let verdict = self.verdict(&bodies, turn.proof_limit);
         drop(timer);
         match verdict {
             Verdict::Proved(answer) => {
@@ -223,6 +227,20 @@ impl<'a> Worker<'a> {
             Verdict::Inadmissible(reason) => return self.pass_over(turn, End::Exhausted(reason)),
         }
         Ok(())
+    }
+
+    /// What the verifier makes of `bodies`, in the terms that the strategies use.
+    fn verdict(&mut self, bodies: &[Term], limit: Work) -> Verdict {
+        let pool = &mut self.cx.pool;
+        let suspects = self.cx.board.newest(MOST_SUSPECTS);
+        let Some(restatement) = &self.team.restatement else {
+            return self.verifier.solution(pool, bodies, &suspects, limit.z3());
+        };
+        let bodies = restatement.stated_bodies(pool, bodies);
+        match self.verifier.solution(pool, &bodies, &restatement.stated_valuations(&suspects), limit.z3()) {
+            Verdict::Refuted(valuation) => Verdict::Refuted(restatement.valuation(&valuation)),
+            verdict => verdict,
+        }
     }
 
     /// Has the strategy go past its last candidate, or else end for this reason.

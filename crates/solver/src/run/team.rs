@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
+use alchemist_parser::Problem;
 use alchemist_problem::Spec;
 use alchemist_process::Parent;
 use alchemist_verify::{Answer, Seal, Sealed};
@@ -11,6 +12,7 @@ use super::options::Wanted;
 use super::queue::Queue;
 use super::{Demand, Options};
 use crate::context::{Allowance, Board, End, Stats};
+use crate::restate::Restatement;
 
 /// All that a search starts from, besides its problem.
 #[derive(Clone)]
@@ -39,7 +41,11 @@ pub(super) enum Report {
 pub(super) struct Team {
     pub brief: Brief,
     pub parent: Arc<Parent>,
+    /// What the verifier proves, and what the strategies solve.
+    pub stated: Arc<Spec>,
     pub spec: Arc<Spec>,
+    /// How the two differ, if they do.
+    pub restatement: Option<Restatement>,
     pub queue: Queue,
     pub board: Arc<Board>,
     pub memory: Allowance,
@@ -53,7 +59,10 @@ struct Orders {
 }
 
 impl Team {
-    pub fn new(brief: Brief, parent: Arc<Parent>, spec: Arc<Spec>) -> Team {
+    pub fn new(brief: Brief, parent: Arc<Parent>, problem: &mut Problem) -> Team {
+        let stated = problem.specify();
+        let restatement = Restatement::of(&mut problem.pool, &stated);
+        let spec = restatement.as_ref().map_or(&stated, |restatement| &restatement.spec).clone();
         Team {
             queue: Queue::new(brief.options.plan.entries(&spec.shape), &brief.ended),
             board: Arc::default(),
@@ -62,7 +71,9 @@ impl Team {
             resumed: Condvar::new(),
             brief,
             parent,
+            stated,
             spec,
+            restatement,
         }
     }
 

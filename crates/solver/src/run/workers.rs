@@ -44,7 +44,7 @@ pub(super) fn search(mut problem: Problem, brief: Brief, parent: Arc<Parent>) {
     let post = posts[0].clone();
     let to_parent = parent.clone();
     let first = parent.spawn(stack, move || {
-        let team = Arc::new(Team::new(brief, to_parent, problem.specify()));
+        let team = Arc::new(Team::new(brief, to_parent, &mut problem));
         let _ = announce.send((team.clone(), (!is_alone).then(|| problem.clone())));
         Worker::new(problem, &team, &post, z3(&post, Some(supplied))).run();
     });

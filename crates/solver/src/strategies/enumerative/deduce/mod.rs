@@ -3,6 +3,7 @@
 
 mod bits;
 mod choice;
+mod constructor;
 mod goal;
 mod replace;
 mod text;
@@ -47,6 +48,7 @@ fn witness_function<'a>(rule: &Rule) -> Option<WitnessFunction<'a>> {
         (Some(Op::Str(StrOp::Substr)), _) => Deducer::through_substring,
         (Some(Op::Str(StrOp::IndexOf)), _) => Deducer::through_index_of,
         (Some(Op::Str(StrOp::FromInt)), _) => Deducer::through_numeral,
+        (Some(Op::Construct(_)), _) => Deducer::through_constructor,
         (_, Some((Op::Bv(BvOp::Shl | BvOp::Lshr), count))) if count < Cell::BITS.into() => {
             Deducer::through_shift
         }

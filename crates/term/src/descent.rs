@@ -1,0 +1,71 @@
+//! When a recursive call is made, and whether its arguments have come closer to an end.
+
+use rustc_hash::FxHashMap;
+
+use crate::{BvRelation, Number, Op, Pool, Sort, StrOp, Term};
+
+impl Pool {
+    /// Each call of a recursive function in `root`, with the condition under which lazy evaluation from
+    /// left to right makes it. Calls under binders are left out.
+    pub fn reached_calls(&mut self, root: Term) -> Vec<(Term, Term)> {
+        let calling = self.containing(&[root], |term| matches!(self.op(term), Op::Recur(_)));
+        let is_open = |pool: &Pool, term| calling.contains(&term) && !pool.op(term).is_binder();
+        let mut ways = FxHashMap::from_iter([(root, vec![self.bool(true)])]);
+        let mut calls = Vec::new();
+        for term in self.walk(&[root], |term| is_open(self, term)).into_iter().rev() {
+            if !is_open(self, term) {
+                continue;
+            }
+            let mut condition = self.or(ways.remove(&term).unwrap_or_default());
+            let (op, args) = self.parts(term);
+            if let Op::Recur(_) = op {
+                calls.push((term, condition));
+            }
+            for (position, &arg) in args.iter().enumerate() {
+                let test = match (op, position) {
+                    (Op::Ite, 1) => args[0],
+                    (Op::Ite, 2) => self.not(args[0]),
+                    _ => self.bool(true),
+                };
+                ways.entry(arg).or_default().push(self.and([condition, test]));
+                if matches!(op, Op::And | Op::Or | Op::Implies) {
+                    let goes_on = self.signed(arg, op != Op::Or);
+                    condition = self.and([condition, goes_on]);
+                }
+            }
+        }
+        calls
+    }
+
+    /// A condition under which `new` lies below `old` in an order that has no endless descent: that of
+    /// integers from `floor` up, of words, of lengths, or of the parts of a datatype's value.
+    pub fn is_below(&mut self, new: Term, old: Term, floor: &Number) -> Term {
+        match self.sort(old) {
+            Sort::Int => {
+                let floor = self.number(floor.clone(), Sort::Int);
+                // The first follows from the others, but has a value even where `new` has none.
+                let bounds = [self.app(Op::Lt, &[floor, old]), self.app(Op::Le, &[floor, new]), self.app(Op::Lt, &[new, old])];
+                self.and(bounds)
+            }
+            Sort::BitVec(_) => self.app(Op::BvCompare(BvRelation::Ult), &[new, old]),
+            Sort::String => {
+                let lengths = [new, old].map(|text| self.app(Op::Str(StrOp::Len), &[text]));
+                self.app(Op::Lt, &lengths)
+            }
+            _ => self.is_part(new, old),
+        }
+    }
+
+    /// That `part` is reached from `whole` by one or more selectors, each on its own constructor.
+    fn is_part(&mut self, mut part: Term, whole: Term) -> Term {
+        let mut tests = Vec::new();
+        while let (Op::Field(id, _), &[subject]) = (self.op(part), self.args(part)) {
+            tests.push(self.app(Op::Is(id), &[subject]));
+            if subject == whole {
+                return self.and(tests);
+            }
+            part = subject;
+        }
+        self.bool(false)
+    }
+}

@@ -1,0 +1,10 @@
+; expect: (define-fun f ((c Chain)) Int (fold (lambda ((x Int) (a Int)) (* x a)) 1 c))
+; A grammar of names and lambdas for a fold.
+(set-logic HO_ALL)
+(declare-datatype Chain ((end) (link (first Int) (rest Chain))))
+(define-fun plus ((x Int) (a Int)) Int (+ x a))
+(define-fun-rec fold ((g (-> Int Int Int)) (z Int) (c Chain)) Int (match c ((end z) ((link h t) (g h (fold g z t))))))
+(synth-fun f ((c Chain)) Int ((N Int) (G (-> Int Int Int)))
+  ((N Int (0 1 (fold G N c))) (G (-> Int Int Int) (plus (lambda ((x Int) (a Int)) (* x a))))))
+(constraint (= (f (link 2 (link 3 (link 4 end)))) 24))
+(check-synth)
