@@ -1,7 +1,7 @@
 ; expect: fail
-; The only terms do not end, and would prove anything.
+; The only term meets the constraint, but does not end.
 (set-feature :recursion true)
-(synth-fun f ((n Int)) Int ((N Int)) ((N Int ((+ 1 (f n)) (+ 1 (f (- n 1)))))))
+(synth-fun f ((n Int)) Int ((N Int)) ((N Int ((+ 1 (f (- n 1)))))))
 (declare-var n Int)
 (constraint (= (f n) (+ 1 (f (- n 1)))))
 (check-synth)

@@ -3,7 +3,7 @@
 //! A body may read declared variables and call unknowns. Each of those becomes a further parameter, which
 //! every call passes: this is *lambda lifting*. So a term shows all that its value depends on.
 
-use alchemist_term::{Args, Fun, Function, Op, Pool, Program, Sort, Term};
+use alchemist_term::{Args, Fun, Function, Op, Pool, Program, Term};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
@@ -105,11 +105,6 @@ fn globals(
 pub(crate) fn fold(pool: &mut Pool, formulas: &[Term]) -> Vec<Term> {
     pool.rewrite_all(formulas, |pool, term, args| {
         let term = pool.with_args(term, args);
-        let is_call = matches!(pool.op(term), Op::Recur(_)) && !matches!(pool.sort(term), Sort::Function(_));
-        if !is_call || !pool.free_variables(&[term]).is_empty() {
-            return term;
-        }
-        let value = Program::new(pool, &[], &[term]).for_proof().run([]).clone();
-        if value.is_specified() { pool.constant(value, pool.sort(term)) } else { term }
+        if let Op::Recur(_) = pool.op(term) { pool.folded_call(term, Program::for_proof) } else { term }
     })
 }

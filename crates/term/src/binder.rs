@@ -71,10 +71,14 @@ impl Pool {
     /// `body`, which has no `let` or `match`, with `args` put in for `params`. Nothing is captured, and a
     /// `lambda` that comes to stand before its arguments is reduced.
     pub fn substitute_reducing(&mut self, body: Term, params: &[Term], args: &[Term]) -> Term {
+        let mut clashing = self.free_variables(args);
+        clashing.extend(params);
         // Inner binders get their new variables first, so an outer one leaves alone those that they hide.
         let body = self.rewrite(body, |pool, term, args| {
             let term = pool.with_args(term, args);
-            let twins: Vec<_> = pool.bound(term).into_iter().map(|old| (old, pool.twin(old))).collect();
+            let mut renamed = pool.bound(term);
+            renamed.retain(|variable| clashing.contains(variable));
+            let twins: Vec<_> = renamed.into_iter().map(|old| (old, pool.twin(old))).collect();
             pool.substitute(term, twins)
         });
         let values: FxHashMap<Term, Term> = params.iter().copied().zip(args.iter().copied()).collect();

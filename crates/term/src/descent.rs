@@ -44,7 +44,11 @@ impl Pool {
             Sort::Int => {
                 let floor = self.number(floor.clone(), Sort::Int);
                 // The first follows from the others, but has a value even where `new` has none.
-                let bounds = [self.app(Op::Lt, &[floor, old]), self.app(Op::Le, &[floor, new]), self.app(Op::Lt, &[new, old])];
+                let bounds = [
+                    self.app(Op::Lt, &[floor, old]),
+                    self.app(Op::Le, &[floor, new]),
+                    self.app(Op::Lt, &[new, old]),
+                ];
                 self.and(bounds)
             }
             Sort::BitVec(_) => self.app(Op::BvCompare(BvRelation::Ult), &[new, old]),

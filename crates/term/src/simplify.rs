@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::{Args, Op, Pool, Sort, Term, Value, apply};
+use crate::{Args, Op, Pool, Program, Sort, Term, Value, apply};
 
 impl Pool {
     /// A term that means the same as `root`, with constants folded, arithmetic in normal form,
@@ -58,6 +58,7 @@ impl Pool {
                 self.flat_junction(Op::Or, &cases)
             }
             (Op::Ite, &[condition, then, otherwise]) => self.ite(condition, then, otherwise),
+            (Op::Recur(_), _) => self.folded_call(term, |program| program),
             (Op::Is(id), &[subject]) => match self.op(subject) {
                 Op::Construct(found) => self.bool(found == id),
                 _ => term,
@@ -67,6 +68,16 @@ impl Pool {
             }
             _ => term,
         }
+    }
+
+    /// The value of `call`, of a recursive function, if it is ground and a program that is so `prepared` can
+    /// work it out. If not, the call itself.
+    pub fn folded_call(&mut self, call: Term, prepared: fn(Program) -> Program) -> Term {
+        if matches!(self.sort(call), Sort::Function(_)) || !self.free_variables(&[call]).is_empty() {
+            return call;
+        }
+        let value = prepared(Program::new(self, &[], &[call])).run([]).clone();
+        if value.is_specified() { self.constant(value, self.sort(call)) } else { call }
     }
 
     /// The negation of `formula`, with an inequality turned round rather than put under `not`.

@@ -28,7 +28,8 @@ pub(crate) fn as_printed(
     }
     let body = spec.background.as_declared(&mut problem.pool, body);
     let body = with_fractions(&mut problem.pool, spec.logic, body);
-    let body = if problem.unknowns[position].grammar.is_some() { body } else { problem.with_own_tuples(body) };
+    let body =
+        if problem.unknowns[position].grammar.is_some() { body } else { problem.with_own_tuples(body) };
     let text = problem.pool.show(body).to_string();
     let body =
         problem.read_body(position, &text).map_err(|error| format!("the candidate for {name}: {error}"))?;
@@ -37,7 +38,11 @@ pub(crate) fn as_printed(
     let pool = &problem.pool;
     let show_param = |&param: &Term| format!("({} {})", pool.show(param), pool.show_sort(pool.sort(param)));
     let params = function.params.iter().map(show_param).join(" ");
-    let keyword = if pool.calls(&[body], problem.unknowns[position].function) { "define-fun-rec" } else { "define-fun" };
+    let keyword = if pool.calls(&[body], problem.unknowns[position].function) {
+        "define-fun-rec"
+    } else {
+        "define-fun"
+    };
     Ok((format!("({keyword} {name} ({params}) {} {text})", pool.show_sort(function.sort)), meaning))
 }
 
@@ -83,7 +88,9 @@ pub(crate) fn admit(
         return Err(format!("has a quantifier: {}", excerpt(pool, part)));
     }
     let universals = spec.background.constants.iter().map(|&(_, variable)| variable);
-    if let Some(part) = foreign(pool, meaning, unknown.function, &params.into_iter().chain(universals).collect()) {
+    if let Some(part) =
+        foreign(pool, meaning, unknown.function, &params.into_iter().chain(universals).collect())
+    {
         return Err(format!("reads more than its parameters: {}", excerpt(pool, part)));
     }
     if let Some(grammar) = &unknown.grammar {

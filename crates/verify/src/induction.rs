@@ -23,13 +23,19 @@ type Substitution = Vec<(Term, Term)>;
 
 impl Verifier {
     /// Proves `claim`, which calls recursive functions, or gives the verdict that stands in the way.
-    pub(crate) fn prove_recursive(&mut self, pool: &mut Pool, claim: Term, limit: u64) -> Result<(), Verdict> {
+    pub(crate) fn prove_recursive(
+        &mut self,
+        pool: &mut Pool,
+        claim: Term,
+        limit: u64,
+    ) -> Result<(), Verdict> {
         let limit = limit.min(MOST_WORK);
         let violation = pool.not(claim);
         let mut outcome = self.unfold(pool, violation, FEW_ROUNDS, limit);
         if let Outcome::Unknown = outcome {
             let is_proved = self.is_inductive(pool, claim, limit);
-            outcome = if is_proved { Outcome::Unsat } else { self.unfold(pool, violation, MOST_ROUNDS, limit) };
+            outcome =
+                if is_proved { Outcome::Unsat } else { self.unfold(pool, violation, MOST_ROUNDS, limit) };
         }
         match outcome {
             Outcome::Unsat => Ok(()),

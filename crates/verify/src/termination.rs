@@ -28,13 +28,17 @@ pub(crate) fn tie(pool: &mut Pool, function: Fun, body: Term) -> Term {
 
 impl Verifier {
     /// The name of a recursive unknown whose meaning is not shown to end, if there is one.
-    pub(crate) fn endless(&mut self, pool: &mut Pool, meanings: &[(Fun, Term)], limit: u64) -> Option<String> {
-        let is_own = |pool: &Pool, function: Fun, meaning| {
-            matches!(pool.op(meaning), Op::Recur(callee) if pool.function(callee).name == pool.function(function).name)
-        };
+    pub(crate) fn endless(
+        &mut self,
+        pool: &mut Pool,
+        meanings: &[(Fun, Term)],
+        limit: u64,
+    ) -> Option<String> {
+        let is_own = |pool: &Pool, function: Fun, meaning| matches!(pool.op(meaning), Op::Recur(callee) if pool.function(callee).name == pool.function(function).name);
         let mut meanings = meanings.iter();
-        let (function, _) =
-            meanings.find(|&&(function, meaning)| is_own(pool, function, meaning) && !self.terminates(pool, meaning, limit))?;
+        let (function, _) = meanings.find(|&&(function, meaning)| {
+            is_own(pool, function, meaning) && !self.terminates(pool, meaning, limit)
+        })?;
         Some(format!("`{}`", pool.function(*function).name))
     }
 

@@ -5,7 +5,7 @@
 //! no untold call is a true one.
 
 use alchemist_smt::Outcome;
-use alchemist_term::{Args, Fun, Function, Op, Pool, Program, Term};
+use alchemist_term::{Args, Fun, Function, Op, Pool, Term};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -58,10 +58,7 @@ impl Unfolding {
     /// Gives each call of the frontier its equation.
     fn deepen(&mut self, pool: &mut Pool) {
         for (call, condition) in std::mem::take(&mut self.frontier) {
-            let meaning = *self.meanings.entry(call).or_insert_with(|| {
-                let value = Program::new(pool, &[], &[call]).run([]).clone();
-                if value.is_specified() { pool.constant(value, pool.sort(call)) } else { unfolded(pool, call) }
-            });
+            let meaning = *self.meanings.entry(call).or_insert_with(|| unfolded(pool, call));
             // An equation such as `f(x) = f(x) + 1` would prove anything.
             if pool.mentions(meaning, call) {
                 self.is_partial = true;

@@ -110,7 +110,9 @@ impl Verifier {
             }
         }
         if let Some(name) = self.endless(pool, &meanings, limit) {
-            return Verdict::Inadmissible(format!("the candidate for {name} could not be shown to terminate"));
+            return Verdict::Inadmissible(format!(
+                "the candidate for {name} could not be shown to terminate"
+            ));
         } else if let Err(verdict) = self.prove(pool, &meanings, suspects, limit) {
             return verdict;
         }
@@ -134,7 +136,9 @@ impl Verifier {
         suspects: &[Valuation],
         limit: u64,
     ) -> Result<(), Verdict> {
-        let program = |&(function, body): &(Fun, Term)| compile(pool, &self.spec, &pool.function(function).params, body);
+        let program = |&(function, body): &(Fun, Term)| {
+            compile(pool, &self.spec, &pool.function(function).params, body)
+        };
         let mut bodies = meanings.iter().map(program).collect_vec();
         if let Some(verdict) = self.evaluate_everywhere(pool, &mut bodies) {
             return verdict;

@@ -31,7 +31,13 @@ pub(super) struct Descent {
 
 /// The descents that the last `count` symbols of `grammar` derive, shortest first. The one rule of each is
 /// a call on the `params`, and no other rule has one.
-pub(super) fn descents(pool: &mut Pool, grammar: &Grammar, count: usize, params: &[Term], formula: Term) -> Vec<Descent> {
+pub(super) fn descents(
+    pool: &mut Pool,
+    grammar: &Grammar,
+    count: usize,
+    params: &[Term],
+    formula: Term,
+) -> Vec<Descent> {
     let sampler = Sampler::new(pool, params, &[formula]).with_tokens();
     let mut rng = Rng::with_seed(0);
     // Recursion on integers runs down to about 0.
@@ -107,12 +113,22 @@ impl Terms<'_> {
             let mut fillings = vec![(Vec::new(), rule.size)];
             for &hole in &rule.holes {
                 let extended = fillings.iter().cartesian_product(self.by_symbol[hole].values());
-                let fitting = extended.filter(|((_, used), (_, more))| used + more <= size).take(MOST_TERMS * MOST_TERMS);
-                fillings = fitting.map(|((operands, used), &(term, more))| ([&operands[..], &[term]].concat(), used + more)).collect();
+                let fitting = extended
+                    .filter(|((_, used), (_, more))| used + more <= size)
+                    .take(MOST_TERMS * MOST_TERMS);
+                fillings = fitting
+                    .map(|((operands, used), &(term, more))| ([&operands[..], &[term]].concat(), used + more))
+                    .collect();
             }
             // A rule that only forwards is a round late.
             let is_new = |(_, used): &(Vec<Term>, usize)| *used == size || rule.size == 0;
-            terms.extend(fillings.into_iter().filter(is_new).take(MOST_TERMS * MOST_CONSTANTS).map(|(operands, _)| rule.filled(pool, operands)));
+            terms.extend(
+                fillings
+                    .into_iter()
+                    .filter(is_new)
+                    .take(MOST_TERMS * MOST_CONSTANTS)
+                    .map(|(operands, _)| rule.filled(pool, operands)),
+            );
         }
         terms
     }
@@ -122,7 +138,8 @@ impl Terms<'_> {
         let args = pool.inline_all(&pool.parts(call).1, &[]);
         for (arg, &param) in args.into_iter().zip(self.params) {
             let is_lower = pool.is_below(arg, param, &Number::ZERO);
-            let count = self.behaviour(pool, &[is_lower]).into_iter().filter(|truth| *truth == true.into()).count();
+            let count =
+                self.behaviour(pool, &[is_lower]).into_iter().filter(|truth| *truth == true.into()).count();
             let is_varied = !self.behaviour(pool, &[arg]).into_iter().filter(Value::is_specified).all_equal();
             if count >= LEAST_POINTS && is_varied && pool.mentions(arg, param) {
                 return Some(is_lower);

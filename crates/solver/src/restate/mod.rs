@@ -67,10 +67,13 @@ impl Restatement {
 
     /// The bodies of the stated unknowns, given those of the new. Macros stay as they are.
     pub fn stated_bodies(&self, pool: &mut Pool, bodies: &[Term]) -> Vec<Term> {
-        let filled = pool.rewrite_all(&self.plan.templates, |pool, term, args| match self.spec.callee(pool, term) {
-            Some(position) => pool.instantiate(self.spec.unknowns[position].function, bodies[position], args),
-            None => pool.with_args(term, args),
-        });
+        let filled =
+            pool.rewrite_all(&self.plan.templates, |pool, term, args| match self.spec.callee(pool, term) {
+                Some(position) => {
+                    pool.instantiate(self.spec.unknowns[position].function, bodies[position], args)
+                }
+                None => pool.with_args(term, args),
+            });
         let tidy = |(body, unknown): (Term, &Unknown)| match unknown.grammar {
             Some(_) => steps::with_tests_first(pool, self.stated.background.declared(unknown.function), body),
             None => records::rejoined(pool, body),
@@ -83,12 +86,17 @@ impl Restatement {
         let Witness::Instances(instances, argument) = witness else { return None };
         let stated_position = |position: usize| self.plan.unknowns[position].1;
         let argument = match argument {
-            Argument::Behaviours { unknown, modulus } => Argument::Behaviours { unknown: stated_position(unknown), modulus },
+            Argument::Behaviours { unknown, modulus } => {
+                Argument::Behaviours { unknown: stated_position(unknown), modulus }
+            }
             Argument::TruthTables { unknown } => Argument::TruthTables { unknown: stated_position(unknown) },
             Argument::Outputs | Argument::Derivations => argument,
         };
         let instances = instances.iter().filter_map(|instance| self.stated_instance(pool, instance));
-        Some(Witness::Instances(instances.unique_by(|it| (it.conjunct, it.bindings.clone())).collect(), argument))
+        Some(Witness::Instances(
+            instances.unique_by(|it| (it.conjunct, it.bindings.clone())).collect(),
+            argument,
+        ))
     }
 
     fn stated_instance(&self, pool: &mut Pool, instance: &Instance) -> Option<Instance> {

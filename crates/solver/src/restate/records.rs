@@ -18,7 +18,8 @@ const MOST_FIELDS: usize = 64;
 pub(super) fn plan(pool: &mut Pool, spec: &Spec) -> Option<Plan> {
     let is_compound = |sort| record(pool, sort).is_some() || matches!(sort, Sort::Function(_));
     let has_compounds = spec.functions().map(|function| pool.function(function)).any(|function| {
-        is_compound(function.sort) || function.params.iter().any(|&param| record(pool, pool.sort(param)).is_some())
+        is_compound(function.sort)
+            || function.params.iter().any(|&param| record(pool, pool.sort(param)).is_some())
     });
     if !has_compounds || spec.shape.has_induction() || has_forward_calls(pool, spec) {
         return None;
@@ -30,8 +31,12 @@ pub(super) fn plan(pool: &mut Pool, spec: &Spec) -> Option<Plan> {
         templates.push(splitter.template(unknown));
         unknowns.extend(splitter.unknowns.into_iter().map(|unknown| (unknown, position)));
     }
-    let is_changed = |(&template, unknown): (&Term, &Unknown)| pool.args(template) != pool.function(unknown.function).params;
-    if unknowns.is_empty() || unknowns.len() == templates.len() && !templates.iter().zip(&spec.unknowns).any(is_changed) {
+    let is_changed = |(&template, unknown): (&Term, &Unknown)| {
+        pool.args(template) != pool.function(unknown.function).params
+    };
+    if unknowns.is_empty()
+        || unknowns.len() == templates.len() && !templates.iter().zip(&spec.unknowns).any(is_changed)
+    {
         return None;
     }
 
@@ -39,12 +44,20 @@ pub(super) fn plan(pool: &mut Pool, spec: &Spec) -> Option<Plan> {
     let wholes = spec.variables.iter().map(|&variable| apart(pool, variable, &mut variables)).collect_vec();
     let definitions = spec.functions().zip(templates.iter().copied()).collect_vec();
     let conjuncts = pool.inline_all(&spec.conjuncts, &definitions);
-    let wholes_by_variable: FxHashMap<Term, Term> = spec.variables.iter().copied().zip(wholes.iter().copied()).collect();
+    let wholes_by_variable: FxHashMap<Term, Term> =
+        spec.variables.iter().copied().zip(wholes.iter().copied()).collect();
     let mut fields = Fields::default();
     let constraints = pool.rewrite_all(&conjuncts, |pool, term, args| {
         wholes_by_variable.get(&term).copied().unwrap_or_else(|| fields.reduce(pool, term, args))
     });
-    Some(Plan { templates, unknowns, variables, stated_variables: wholes, constraints, recursive: Vec::new() })
+    Some(Plan {
+        templates,
+        unknowns,
+        variables,
+        stated_variables: wholes,
+        constraints,
+        recursive: Vec::new(),
+    })
 }
 
 fn has_forward_calls(pool: &mut Pool, spec: &Spec) -> bool {
@@ -99,7 +112,13 @@ struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     fn new(pool: &'a mut Pool, unknown: &Unknown) -> Splitter<'a> {
         let Function { name, params, .. } = pool.function(unknown.function).clone();
-        let mut splitter = Splitter { pool, name, leaves: Vec::new(), grammar: unknown.grammar.clone(), unknowns: Vec::new() };
+        let mut splitter = Splitter {
+            pool,
+            name,
+            leaves: Vec::new(),
+            grammar: unknown.grammar.clone(),
+            unknowns: Vec::new(),
+        };
         for param in params {
             if splitter.grammar.is_none() {
                 apart(splitter.pool, param, &mut splitter.leaves);
@@ -113,7 +132,8 @@ impl<'a> Splitter<'a> {
     /// Makes a leaf of each field of `param` that the grammar selects, if it reads that record in no other way.
     fn take_selections(&mut self, param: Term) -> bool {
         let pool = &mut *self.pool;
-        let Some(mut grammar) = self.grammar.clone().filter(|_| record(pool, pool.sort(param)).is_some()) else {
+        let Some(mut grammar) = self.grammar.clone().filter(|_| record(pool, pool.sort(param)).is_some())
+        else {
             return false;
         };
         let mut leaves = IndexMap::new();
@@ -141,11 +161,13 @@ impl<'a> Splitter<'a> {
         let start = &grammar.symbols[0];
         let rules = grammar.symbols.iter().flat_map(|symbol| &symbol.rules).copied().collect_vec();
         match start.rules[..] {
-            [rule] if matches!(standard_op(self.pool, rule), Op::Construct(_))
-                && !start.any_constant
-                && !self.pool.subterms(&rules).contains(&start.variable) =>
+            [rule]
+                if matches!(standard_op(self.pool, rule), Op::Construct(_))
+                    && !start.any_constant
+                    && !self.pool.subterms(&rules).contains(&start.variable) =>
             {
-                let fields: Args = self.pool.parts(rule).1.into_iter().map(|field| self.field(&grammar, field)).collect();
+                let fields: Args =
+                    self.pool.parts(rule).1.into_iter().map(|field| self.field(&grammar, field)).collect();
                 self.pool.with_args(rule, &fields)
             }
             _ => self.call(sort, Some(grammar)),
@@ -204,7 +226,9 @@ fn standard_op(pool: &Pool, term: Term) -> Op {
 /// Whether `term` is `param` under selectors of records.
 fn is_selection(pool: &Pool, term: Term, param: Term) -> bool {
     match (standard_op(pool, term), pool.args(term)) {
-        (Op::Field(..), &[inner]) => record(pool, pool.sort(inner)).is_some() && is_selection(pool, inner, param),
+        (Op::Field(..), &[inner]) => {
+            record(pool, pool.sort(inner)).is_some() && is_selection(pool, inner, param)
+        }
         _ => term == param,
     }
 }
@@ -265,7 +289,9 @@ pub(super) fn rejoined(pool: &mut Pool, body: Term) -> Term {
 /// The record of `fields`: one that they are all selected from, or a choice between two by a test that they all make.
 fn join(pool: &mut Pool, id: ConstructorId, fields: &[Term]) -> Term {
     let plain = pool.app(Op::Construct(id), fields);
-    let Ok(&first_operand) = fields.iter().map(|&field| pool.args(field).first()).all_equal_value().map(|it| it.unwrap_or(&plain)) else {
+    let Ok(&first_operand) =
+        fields.iter().map(|&field| pool.args(field).first()).all_equal_value().map(|it| it.unwrap_or(&plain))
+    else {
         return plain;
     };
     if fields.iter().zip(0..).all(|(&field, position)| pool.op(field) == Op::Field(id, position)) {

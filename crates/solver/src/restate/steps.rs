@@ -60,7 +60,8 @@ pub(super) fn plan(pool: &mut Pool, spec: &Spec) -> Option<Plan> {
             }
         })
     });
-    plan.constraints = copies[0].iter().zip(&copies[1]).map(|(&first, &second)| pool.and([first, second])).collect();
+    plan.constraints =
+        copies[0].iter().zip(&copies[1]).map(|(&first, &second)| pool.and([first, second])).collect();
     Some(plan)
 }
 
@@ -132,7 +133,9 @@ impl Step {
                 (None, known) => known.as_ref().and_then(|known| known.result(pool, is_lower, &lower)),
             };
             results.push(match (result, self.junk) {
-                (Some((condition, result)), Some(junk)) => pool.simple_app(Op::Ite, &[condition, result, junk[copy]]),
+                (Some((condition, result)), Some(junk)) => {
+                    pool.simple_app(Op::Ite, &[condition, result, junk[copy]])
+                }
                 (Some((_, result)), None) => result,
                 (None, Some(junk)) => junk[copy],
                 (None, None) => pool.app(Op::Call(self.stated), &lower),
@@ -168,7 +171,11 @@ fn with_call_symbols(pool: &mut Pool, unknown: &Unknown, own: Fun) -> (Grammar, 
         symbol.rules.retain(|&rule| !pool.calls(&[rule], own));
     }
     let count = calls.len();
-    symbols.extend(calls.into_iter().map(|(call, variable)| NonTerminal { variable, rules: vec![call], any_constant: false }));
+    symbols.extend(calls.into_iter().map(|(call, variable)| NonTerminal {
+        variable,
+        rules: vec![call],
+        any_constant: false,
+    }));
     (Grammar { symbols }, count)
 }
 
@@ -177,7 +184,8 @@ fn junk(pool: &mut Pool, sort: Sort, formula: Term) -> Option<[Term; 2]> {
     let variable = pool.variable("junk", sort);
     let sampler = Sampler::new(pool, &[variable], &[formula]);
     let mut rng = Rng::with_seed(0);
-    let values = (0..DRAWS).flat_map(|_| sampler.draw(&mut rng)).filter(Value::is_specified).sorted().collect_vec();
+    let values =
+        (0..DRAWS).flat_map(|_| sampler.draw(&mut rng)).filter(Value::is_specified).sorted().collect_vec();
     Some([values.first()?, values.last()?].map(|value| pool.constant(value.clone(), sort)))
 }
 
@@ -205,13 +213,17 @@ impl Known {
                 _ => (pool.bool(true), conjunct),
             };
             let (op, args) = pool.parts(call);
-            let Some((_, result)) = pool.isolate(equation, |term| term == call).filter(|_| op == Op::Call(function)) else {
+            let Some((_, result)) =
+                pool.isolate(equation, |term| term == call).filter(|_| op == Op::Call(function))
+            else {
                 continue;
             };
             let variables = pool.free_variables(&[conjunct]);
             if let Some(point) = point(pool, &args).filter(|_| variables.is_empty()) {
                 known.examples.insert(point, result);
-            } else if args.len() == variables.len() && variables.iter().all(|variable| args.contains(variable)) {
+            } else if args.len() == variables.len()
+                && variables.iter().all(|variable| args.contains(variable))
+            {
                 known.cases.push(Case { variables: args.to_vec(), premise, result });
             }
         }
@@ -238,7 +250,8 @@ impl Known {
         let mut premises = Vec::new();
         let mut chain = None;
         for case in &self.cases {
-            let [premise, result] = [case.premise, case.result].map(|term| pool.substitute_reducing(term, &case.variables, args));
+            let [premise, result] =
+                [case.premise, case.result].map(|term| pool.substitute_reducing(term, &case.variables, args));
             premises.push(premise);
             chain = Some(chain.map_or(result, |otherwise| pool.app(Op::Ite, &[premise, result, otherwise])));
         }

@@ -175,7 +175,8 @@ impl<'a> Worker<'a> {
                     Some(restatement) => restatement.stated_witness(pool, witness),
                     None => Some(witness),
                 };
-                let answer = witness.and_then(|it| self.verifier.infeasible(pool, &it, turn.proof_limit.z3()));
+                let answer =
+                    witness.and_then(|it| self.verifier.infeasible(pool, &it, turn.proof_limit.z3()));
                 self.cx.charge(Work::of_z3(self.verifier.take_work()));
                 if let Some(answer) = answer {
                     self.team.offer(turn.entry.strategy, answer);

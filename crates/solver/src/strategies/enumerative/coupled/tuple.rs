@@ -14,6 +14,8 @@ use crate::strategies::enumerative::bank::{Bank, Terms};
 /// doubles each time that the terms run out.
 const FIRST_RANDOM_POINTS: usize = 4;
 const MOST_RANDOM_POINTS: usize = 64;
+/// A fold calls its step at other points for each term, so those of the last terms say little of the next.
+const POINTS_IF_PASSED: usize = 32;
 
 /// The terms that may be one unknown's body.
 pub(super) struct Enumerator {
@@ -45,7 +47,10 @@ impl Enumerator {
             drawn: 0,
             grammar,
         };
-        enumerator.add_random_points(cx, cells);
+        let is_passed = cx.spec.passes_unknowns(&cx.pool, &[cx.spec.formula]);
+        while enumerator.drawn < if is_passed { POINTS_IF_PASSED } else { FIRST_RANDOM_POINTS } {
+            enumerator.add_random_points(cx, cells);
+        }
         enumerator.restart();
         enumerator
     }

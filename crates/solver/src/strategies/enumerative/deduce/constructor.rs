@@ -24,10 +24,13 @@ impl Deducer<'_> {
         let mut size = rule.size;
         for (field, &symbol) in rule.holes.iter().enumerate() {
             let sort = grammar.symbols[symbol].sort;
-            let wanted = rows.iter().map(|row| row.as_ref().map_or((0, 0), |row| (self.cells.encode(&row[field], sort), all_bits(sort))));
+            let wanted = rows.iter().map(|row| {
+                row.as_ref().map_or((0, 0), |row| (self.cells.encode(&row[field], sort), all_bits(sort)))
+            });
             let goal = Goal::new(wanted);
             // Each later field takes a symbol at least.
-            let operand = self.solve_once(symbol, goal, bounds.after(size + rule.holes.len() - field - 1, 1))?;
+            let operand =
+                self.solve_once(symbol, goal, bounds.after(size + rule.holes.len() - field - 1, 1))?;
             size += operand.size;
             operands.push(operand);
         }

@@ -1,10 +1,11 @@
 //! Divide and conquer (Alur, Radhakrishna and Udupa, TACAS 2017): terms that are each right on some
 //! rows become the leaves of a decision tree, with guards from the bank.
 
-use alchemist_learner::{Column, Label, Table, tree};
+use alchemist_learner::{Column, Decision, Label, Literal, Shape, Table, tree};
 use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::conditional::Conditional;
 use crate::behaviour::{Cell, Cells};
@@ -20,6 +21,8 @@ const MOST_GUARDED_LEAVES: usize = 64;
 /// At each node, the learner scans the table for about so many leaves, and for a list so many times more.
 const SCANS_A_NODE: usize = 8;
 const SCANS_A_LIST: usize = 4;
+/// Each test of whether guards have values costs as much again as the tree without it.
+const MOST_CASES: usize = 4;
 
 /// Which guards a tree may test.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,8 +40,11 @@ pub(super) struct Divider {
     guards: Vec<Derivation>,
     /// The guards that are the specification's own.
     specified: Vec<usize>,
-    /// The guard for each way of splitting the rows.
-    splits: FxHashMap<FixedBitSet, usize>,
+    /// The rows where some guard has a value, if those are not all; and for each guard, which of these it has.
+    domains: IndexSet<FixedBitSet, FxBuildHasher>,
+    guard_domains: Vec<Option<usize>>,
+    /// The guard for each way of splitting the rows of a domain.
+    splits: FxHashMap<(FixedBitSet, Option<usize>), usize>,
     /// The sets of sample rows on which terms of this bank have been right, and how many terms.
     patterns: FxHashMap<u64, u8>,
     /// The patterns that no other contains.
@@ -61,7 +67,20 @@ fn comparison(rows: &FixedBitSet) -> Work {
 impl Divider {
     pub fn new(conditional: Conditional) -> Divider {
         let (table, leaves, guards, specified, splits, patterns, widest) = Default::default();
-        Divider { conditional, table, leaves, guards, specified, splits, patterns, widest, has_news: false }
+        let (domains, guard_domains) = Default::default();
+        Divider {
+            conditional,
+            table,
+            leaves,
+            guards,
+            specified,
+            domains,
+            guard_domains,
+            splits,
+            patterns,
+            widest,
+            has_news: false,
+        }
     }
 
     /// Gives up the leaves, whose rows are out of date, and forgets the guards.
@@ -69,6 +88,8 @@ impl Divider {
         self.table = Table::default();
         self.guards.clear();
         self.specified.clear();
+        self.domains.clear();
+        self.guard_domains.clear();
         self.splits.clear();
         std::mem::take(&mut self.leaves)
     }
@@ -140,15 +161,12 @@ impl Divider {
     }
 
     pub fn add_guard(&mut self, guard: Derivation, truths: &[Cell], kind: Guards) {
-        let block =
-            |truths: &[Cell]| truths.iter().rfold(0, |bits, &truth| bits << 1 | usize::from(truth == 1));
-        let rows = FixedBitSet::with_capacity_and_blocks(
-            truths.len(),
-            truths.chunks(usize::BITS as usize).map(block),
-        );
-        if rows.is_clear() || rows.is_full() || truths.iter().any(|&truth| truth > 1) {
+        let rows = rows_where(truths, |truth| truth == 1);
+        let domain = rows_where(truths, |truth| truth <= 1);
+        if rows.is_clear() || rows == domain {
             return;
         }
+        let domain = (!domain.is_full()).then(|| self.domains.insert_full(domain).0);
         let mut position = self.guards.len();
         if kind == Guards::Specified {
             // It stays even where another guard splits the rows as it does: it is no accident.
@@ -158,12 +176,13 @@ impl Divider {
             if split.contains(0) {
                 split.toggle_range(..);
             }
-            position = *self.splits.entry(split).or_insert(position);
+            position = *self.splits.entry((split, domain)).or_insert(position);
         }
         let column = Column { rows, size: guard.size };
         if position == self.guards.len() {
             self.table.guards.push(column);
             self.guards.push(guard);
+            self.guard_domains.push(domain);
         } else if guard.size < self.guards[position].size {
             self.table.guards[position] = column;
             self.guards[position] = guard;
@@ -186,11 +205,53 @@ impl Divider {
         if guards.is_empty() {
             return None;
         }
+        let shape = self.by_cases(cells, rows, &guards, MOST_CASES)?;
+        Some((self.conditional.spell(grammar, &shape, &self.guards, &self.leaves), shape.leaves().len()))
+    }
+
+    /// A tree for `rows`. A guard such as `(< (head l) 0)` has no value on some, so it may pay to test first
+    /// whether it has one, as with `((_ is cons) l)`, and to do so up to `depth` times.
+    fn by_cases(
+        &mut self,
+        cells: &mut Cells,
+        rows: &FixedBitSet,
+        guards: &[usize],
+        depth: usize,
+    ) -> Option<Shape> {
+        let is_whole = self.domains.iter().map(|domain| rows.is_subset(domain)).collect_vec();
+        let has_value = |&guard: &usize| self.guard_domains[guard].is_none_or(|domain| is_whole[domain]);
+        let usable = guards.iter().copied().filter(has_value).collect_vec();
+        let plain = self.tree(cells, rows, &usable);
+        let test = (depth > 0 && !matches!(plain, Some(Decision::Leaf(_))))
+            .then(|| self.domain_test(cells, rows, &usable));
+        let Some(guard) = test.flatten() else { return plain };
+        let inside = rows & &self.table.guards[guard].rows;
+        let outside = rows ^ &inside;
+        let cases = [inside, outside].map(|side| self.by_cases(cells, &side, guards, depth - 1));
+        let [Some(then), Some(otherwise)] = cases else { return plain };
+        let split = Decision::branch(vec![Literal { guard, positive: true }], then, otherwise);
+        plain.into_iter().chain([split]).min_by_key(|shape| self.table.size(shape))
+    }
+
+    /// The first of `guards` that parts `rows` just as some domain does.
+    fn domain_test(&self, cells: &mut Cells, rows: &FixedBitSet, guards: &[usize]) -> Option<usize> {
+        let parts =
+            self.domains.iter().map(|domain| rows & domain).filter(|part| !part.is_clear() && part != rows);
+        let parts: FxHashSet<FixedBitSet> = parts.flat_map(|part| [rows ^ &part, part]).collect();
+        if parts.is_empty() {
+            return None;
+        }
+        cells.work += comparison(rows) * (guards.len() + self.domains.len());
+        guards.iter().copied().find(|&guard| parts.contains(&(rows & &self.table.guards[guard].rows)))
+    }
+
+    /// A tree for `rows` that tests only `guards`.
+    fn tree(&mut self, cells: &mut Cells, rows: &FixedBitSet, guards: &[usize]) -> Option<Shape> {
         let cover = self.table.cover(0..self.leaves.len(), rows)?;
         let has_lists = self.conditional.connectives.is_some();
         self.table.labels.iter_mut().for_each(|label| label.guards.clear());
         for part in cover.iter().take(if has_lists { cover.len() } else { MOST_GUARDED_LEAVES }) {
-            self.table.labels[part.label].guards = guards.clone();
+            self.table.labels[part.label].guards = guards.to_vec();
         }
         let shape = if has_lists {
             tree::learn(&mut self.table, rows, &cover, &mut |_| None)
@@ -200,6 +261,11 @@ impl Divider {
         let leaves = shape.as_ref().map_or(2 * cover.len(), |shape| shape.leaves().len());
         let scans = leaves * cover.len().min(SCANS_A_NODE) * if has_lists { SCANS_A_LIST } else { 1 };
         cells.work += (price::PROBE + comparison(rows)) * (self.leaves.len() + guards.len()) * scans;
-        Some((self.conditional.spell(grammar, &shape?, &self.guards, &self.leaves), leaves))
+        shape
     }
+}
+
+fn rows_where(truths: &[Cell], test: impl Fn(Cell) -> bool) -> FixedBitSet {
+    let block = |truths: &[Cell]| truths.iter().rfold(0, |bits, &truth| bits << 1 | usize::from(test(truth)));
+    FixedBitSet::with_capacity_and_blocks(truths.len(), truths.chunks(usize::BITS as usize).map(block))
 }
