@@ -114,6 +114,8 @@ impl Pool {
 
     fn push_cases(&self, pieces: &mut Vec<Piece>, args: &[Term]) {
         use Piece::Text;
+        let variable =
+            |&name: &Term| if self.name(name) == Some("_") { Text("_") } else { Piece::Term(name) };
         pieces.extend([Text(" "), Piece::Term(args[0])]);
         for (position, case) in args[1..].chunks_exact(2).enumerate() {
             pieces.push(Text(if position == 0 { " ((" } else { " (" }));
@@ -121,10 +123,10 @@ impl Pool {
                 (Op::Construct(id), []) => pieces.push(Piece::Constructor(id)),
                 (Op::Construct(id), names) => {
                     pieces.extend([Text("("), Piece::Constructor(id)]);
-                    pieces.extend(names.iter().flat_map(|&name| [Text(" "), Piece::Term(name)]));
+                    pieces.extend(names.iter().flat_map(|name| [Text(" "), variable(name)]));
                     pieces.push(Text(")"));
                 }
-                _ => pieces.push(Piece::Term(case[0])),
+                _ => pieces.push(variable(&case[0])),
             }
             pieces.extend([Text(" "), Piece::Term(case[1]), Text(")")]);
         }

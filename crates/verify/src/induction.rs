@@ -40,10 +40,7 @@ impl Verifier {
         match outcome {
             Outcome::Unsat => Ok(()),
             Outcome::Sat(model) => Err(Verdict::Refuted(model.values(pool, &self.spec.variables).into())),
-            Outcome::Unknown => {
-                let reason = "a candidate passed every test, but a short induction did not prove it";
-                Err(Verdict::Inadmissible(reason.to_owned()))
-            }
+            Outcome::Unknown => Err(Verdict::Inconclusive),
         }
     }
 

@@ -77,7 +77,9 @@ impl Verifier {
                 let mut lines = [format!("a constraint fails{point}")].into_iter().chain(broken).chain(calls);
                 Judgement::Wrong(lines.join("\n"))
             }
-            Err(Verdict::Inadmissible(reason)) => Judgement::Undecided(reason),
+            Err(Verdict::Inconclusive) => {
+                Judgement::Undecided("no fault was found, but a short induction did not prove it".to_owned())
+            }
             Err(_) => Judgement::Undecided("Z3 gave up".to_owned()),
         }
     }

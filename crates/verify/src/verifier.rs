@@ -54,7 +54,9 @@ pub enum Verdict {
     OutOfWork,
     /// Z3 has given up on it.
     Undecided,
-    /// It may not be printed, or cannot be proved by any means that we have, for this reason.
+    /// It calls recursive functions, and neither unfolding nor a short induction has settled it.
+    Inconclusive,
+    /// It may not be printed, for this reason.
     Inadmissible(String),
 }
 

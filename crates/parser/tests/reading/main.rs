@@ -1,6 +1,7 @@
 //! The reader, text in and text out.
 
 mod answers;
+mod compound;
 mod grammars;
 mod limits;
 mod messages;

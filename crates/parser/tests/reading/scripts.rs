@@ -96,15 +96,11 @@ fn valid_constructs_that_we_lack_are_named_as_such() {
     for script in [
         "(check-synth-next)",
         "(set-option :sygus-stream true)",
-        "(define-fun-rec f () Int 1)",
         "(optimize-synth (1))",
         "(declare-oracle-fun f (Int) Int oracle)",
         "(declare-var x (Seq Int))",
-        "(declare-datatype L (par (T) ((nil))))",
-        "(declare-datatypes ((L 1)) ((par (T) ((nil)))))",
+        "(declare-datatype Nest (par (T) ((one (it T)) (two (both (Nest (Tuple T T)))))))",
         "(declare-weight w) (synth-fun f () Int) (constraint (= (_ w f) 1))",
-        "(synth-fun f ((x Int)) Int ((Start Int (x (f Start)))))",
-        "(synth-fun f ((x Int)) Bool ((Start Bool (((_ divisible 2) x)))))",
     ] {
         let error = problem(script).unwrap_err();
         assert_eq!(error.kind, ErrorKind::Unsupported, "{script}: {error}");

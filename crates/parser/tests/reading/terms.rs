@@ -41,7 +41,7 @@ fn terms_stay_as_written() {
         (and (or p)) ==> (and (or p)): Bool
         (< 0 n (ten) |ten|) ==> (< 0 n ten ten): Bool
         (implies p (iff p true)) ==> (=> p (= p true)): Bool
-        ((_ divisible 3) n) ==> (= (mod n 3) 0): Bool
+        ((_ divisible 3) n) ==> ((_ divisible 3) n): Bool
         (! n :weight 2 :flag) ==> n: Int
         340282366920938463463374607431768211457 ==> 340282366920938463463374607431768211457: Int
         ((_ divisible 0) n) ==> at `0`: expected a positive numeral, found `0`
@@ -134,9 +134,9 @@ fn strings_and_arrays() {
 fn datatypes() {
     terms(
         "(or (is-nil l) ((_ is cons) (as nil List))) ==> (or ((_ is nil) l) ((_ is cons) nil)): Bool
-        (match l ((nil 0) ((cons h t) h))) ==> (ite ((_ is nil) l) 0.0 (head l)): Real
-        (match l (((cons _ t) t) (other other))) ==> (ite ((_ is cons) l) (tail l) l): List
-        (match l ((any 1) (nil 2))) ==> 1: Int
+        (match l ((nil 0) ((cons h t) h))) ==> (match l ((nil 0.0) ((cons h t) h))): Real
+        (match l (((cons _ t) t) (other other))) ==> (match l (((cons _ t) t) (other other))): List
+        (match l ((any 1) (nil 2))) ==> (match l ((any 1) (nil 2))): Int
         (match l ((nil 0))) ==> at `(match l ((nil 0)))`: this `match` has no case for `cons`
         (match l ((nil 0) (x p))) ==> at `p`: each case must have sort Int, but this has sort Bool
         (match l ((cons 0))) ==> at `cons`: this pattern needs a name for each field: 2

@@ -68,6 +68,8 @@ pub(crate) enum End {
     Exhausted(String),
     /// Z3 could not decide one of its candidates. The text, if any, names what is likely to blame.
     Unproved(String),
+    /// One of its candidates would need a longer proof by induction than the verifier tries.
+    Inconclusive,
     OutOfMemory,
     /// It crashed, or Z3 did, or Z3 could not be stopped.
     Crashed,
@@ -98,6 +100,9 @@ impl fmt::Display for End {
                 out.write_str("Z3 could not decide a candidate")
             }
             End::Unproved(obstacle) => write!(out, "Z3 could not decide a candidate, given {obstacle}"),
+            End::Inconclusive => {
+                out.write_str("a candidate passed every test, but a short induction did not prove it")
+            }
             End::OutOfMemory => out.write_str("the memory limit was reached"),
             End::Crashed => out.write_str("it crashed, or Z3 did, or Z3 would not stop"),
         }

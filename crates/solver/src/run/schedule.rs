@@ -63,6 +63,8 @@ struct Turn {
     /// A candidate that Z3 has not decided within `proof_limit`, which doubles each time.
     pending: Option<Vec<Term>>,
     proof_limit: Work,
+    /// That says more of why it has found nothing than that it has run out of other candidates.
+    has_been_inconclusive: bool,
 }
 
 pub(super) struct Worker<'a> {
@@ -225,6 +227,10 @@ impl<'a> Worker<'a> {
             Verdict::Undecided => {
                 return Err(End::Unproved(self.verifier.obstacle(&mut self.cx.pool).unwrap_or_default()));
             }
+            Verdict::Inconclusive => {
+                turn.has_been_inconclusive = true;
+                return self.pass_over(turn, End::Inconclusive);
+            }
             Verdict::Inadmissible(reason) => return self.pass_over(turn, End::Exhausted(reason)),
         }
         Ok(())
@@ -250,6 +256,11 @@ impl<'a> Worker<'a> {
     }
 
     fn retire(&mut self, turn: Turn, end: End) {
+        let end = if turn.has_been_inconclusive && matches!(end, End::Exhausted(_)) {
+            End::Inconclusive
+        } else {
+            end
+        };
         let level =
             if turn.strategy.is_none() || turn.is_spare { log::Level::Debug } else { log::Level::Info };
         log::log!(level, "{} ends: {end}", NAMES[turn.entry.strategy]);
@@ -278,6 +289,7 @@ impl Turn {
             asleep_at: None,
             pending: None,
             proof_limit: LONE_PROOF,
+            has_been_inconclusive: false,
         }
     }
 

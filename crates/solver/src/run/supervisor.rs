@@ -124,7 +124,9 @@ impl Supervisor {
                 reason += &format!("; strategies {what}: {names}");
             }
         }
-        if let Some((_, end)) = self.brief.ended.iter().find(|ended| matches!(ended.1, End::Unproved(_))) {
+        if let Some((_, end)) =
+            self.brief.ended.iter().find(|ended| matches!(ended.1, End::Unproved(_) | End::Inconclusive))
+        {
             reason += &format!("; {end}");
         }
         Failure { stop, reason }
@@ -135,7 +137,7 @@ impl Supervisor {
         let rank = |&&(strategy, ref end): &&(usize, End)| match end {
             End::OutOfMemory => (0, strategy),
             End::Crashed => (1, strategy),
-            End::Unproved(_) => (2, strategy),
+            End::Unproved(_) | End::Inconclusive => (2, strategy),
             End::Exhausted(_) => (3, strategy),
             End::Unsuited(_) => (4, strategy),
         };
