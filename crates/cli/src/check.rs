@@ -76,7 +76,7 @@ fn parse(text: &str, options: &Options) -> Result<Option<Vec<Problem>>, Error> {
     while let Some(event) = input.step()? {
         if input.has_stopped() {
             return Ok(None);
-        } else if event == Event::CheckSynth {
+        } else if matches!(event, Event::CheckSynth | Event::Next) {
             problems.push(input.problem());
         }
     }

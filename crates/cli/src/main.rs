@@ -16,8 +16,8 @@ mod source;
 use std::io::{IsTerminal, Write};
 use std::time::Instant;
 
-use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use arguments::{Arguments, Command};
 
@@ -64,10 +64,24 @@ fn read_arguments() -> Arguments {
     let refuse = |kind, message: &str| -> ! { Arguments::command().error(kind, message).exit() };
     let (words, tuning) =
         cvc5::split(std::env::args_os()).unwrap_or_else(|message| refuse(ErrorKind::InvalidValue, &message));
+    let is_solving = !words.get(1).is_some_and(|word| Command::has_subcommand(&word.to_string_lossy()));
     let arguments = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
         Err(error) if error.kind() == ErrorKind::DisplayVersion => finish(version().and(Ok(0))),
-        Err(error) => error.exit(),
+        Err(mut error) => {
+            // What looks like a flag is hardly ever the name of a file, which is what clap's tip is for.
+            if error.kind() == ErrorKind::UnknownArgument {
+                error.remove(ContextKind::Suggested);
+                let is_flag =
+                    error.get(ContextKind::InvalidArg).is_some_and(|it| it.to_string().starts_with('-'));
+                if is_flag && is_solving && error.get(ContextKind::SuggestedArg).is_none() {
+                    let reason =
+                        "it is neither ours nor one of cvc5's flags that are known not to change an answer";
+                    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![reason.into()]));
+                }
+            }
+            error.exit()
+        }
     };
     if arguments.command.is_none() && arguments.solve.file.is_none() && std::io::stdin().is_terminal() {
         refuse(ErrorKind::MissingRequiredArgument, "name a problem, or `-` to type one");

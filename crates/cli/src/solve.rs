@@ -21,9 +21,21 @@ const REST: Duration = Duration::from_millis(250);
 const FLOOD: usize = 4 << 20;
 /// Reading a file of more bytes gains more from huge pages than its search loses.
 const LARGE: usize = 256 << 10;
+/// For a client that sends SMT-LIB, whatever else has gone wrong.
+const NO_SMT_SOLVER: &str =
+    "note: this is not an SMT solver; the script `cvc5-wrapper` sends plain SMT queries to cvc5";
 
 /// An error is a whole message for standard error.
 pub fn run(arguments: &Solve, start: Instant) -> Result<(), String> {
+    answer(arguments, start).map_err(|message| {
+        match arguments.cvc5.is_smt() && !message.contains("SMT solver") {
+            true => format!("{message}\n{NO_SMT_SOLVER}"),
+            false => message,
+        }
+    })
+}
+
+fn answer(arguments: &Solve, start: Instant) -> Result<(), String> {
     let source = Source::open(arguments.file.as_deref().unwrap_or(Path::new("-")))?;
     // Freeing the problem's terms one by one would only delay the end.
     let session = ManuallyDrop::new(Session::new(options(arguments, start)));
@@ -41,10 +53,8 @@ pub fn run(arguments: &Solve, start: Instant) -> Result<(), String> {
     while run.reply(arguments.cvc5.quiet)? || run.listen()? {}
     // A client may well start a solver and then find that it has nothing to ask.
     if !run.has_replied && (run.source.is_whole() || !run.session.input.has_exited()) {
-        return Err(format!(
-            "error: {} has no (check-synth), so there is nothing to answer",
-            run.source.name
-        ));
+        let name = &run.source.name;
+        return Err(format!("error: {name} has no (check-synth), so there is nothing to answer"));
     }
     if arguments.stats {
         let [parsing, total] = [run.session.parsing(), start.elapsed()].map(|time| time.as_secs_f64() * 1e3);
@@ -71,6 +81,8 @@ fn options(arguments: &Solve, start: Instant) -> Options {
         memory,
         is_whole_process: true,
         is_bare: bare,
+        size_limit: cvc5.sygus_abort_size.and_then(|most| most.try_into().ok()),
+        is_stream: cvc5.sygus_stream,
     }
 }
 
@@ -106,6 +118,9 @@ impl Run {
         pipes::print(&reply.text)?;
         if let Some(reason) = reply.failure.filter(|_| !is_quiet) {
             pipes::note(format_args!("fail: {reason}"));
+        }
+        if let Some(remark) = reply.remark.filter(|_| !is_quiet) {
+            pipes::note(remark);
         }
         self.session.rest();
         self.unanswered = 0;

@@ -222,7 +222,7 @@ fn tuning_flags_get_a_note_and_others_are_refused() {
         .stderr("note: ignoring cvc5's tuning: --sygus-si --sygus-pbe\n");
     run("--sygus-out=sygus-standard --no-sygus-stream -q").success().stdout(ANSWER).stderr("");
     for flags in
-        ["--sygus-stream", "--sygus-out status", "--sygus-si", "--lang smt2", "--cegqi", "--tlimit=1s"]
+        ["--sygus-rr", "--sygus-out status", "--sygus-si", "--lang tptp", "--dump-models", "--tlimit=1s"]
     {
         run(flags).code(2).stdout("");
     }

@@ -28,6 +28,7 @@ mod linear;
 mod margin;
 mod model;
 mod omt;
+mod optimum;
 mod train;
 
 pub use alchemist_term::{Number, Value};
@@ -36,4 +37,5 @@ pub use example::Example;
 pub use infer::{Prediction, Status, infer};
 pub use instance::Instance;
 pub use model::Model;
+pub use optimum::optimum;
 pub use train::{Round, Settings, train};

@@ -25,6 +25,12 @@ impl<'a> Command<'a> {
         let (name, args) = tree.form(node).ok_or_else(|| tree.expected(node, "a command"))?;
         Ok(Command { node, name, args })
     }
+
+    /// The mistake that it has the wrong arguments.
+    pub fn malformed(&self) -> Error {
+        let form = format!("({}{})", self.name, arguments(self.name).unwrap_or_default());
+        Error::mistake(self.node, format!("expected `{form}`"))
+    }
 }
 
 impl<'a> Elaborator<'a> {
@@ -104,19 +110,14 @@ impl<'a> Elaborator<'a> {
             }
             ("declare-datatype", &[name, constructors]) => self.declare_datatype(name, constructors)?,
             ("declare-datatypes", &[heads, bodies]) => self.declare_datatypes(heads, bodies)?,
-            ("declare-weight", &[name, ..]) => {
-                self.problem.scope.weights.insert(tree.name(name)?.into());
-            }
+            ("declare-weight", &[name, ref attributes @ ..]) => self.declare_weight(name, attributes)?,
             ("set-logic", &[name]) => self.problem.logic = Logic::named(tree.name(name)?),
             ("set-info", &[key, value]) if tree.text(key) == ":sygus-version" => {
                 self.note_version(Version::stated(tree.text(value)));
             }
             ("set-info" | "set-option" | "set-feature", [key, ..]) if key.kind == Kind::Keyword => {}
             ("set-options", [_]) => {}
-            (name, _) => {
-                let form = format!("({name}{})", arguments(name).unwrap_or_default());
-                return Err(Error::mistake(command.node, format!("expected `{form}`")));
-            }
+            _ => return Err(command.malformed()),
         }
         Ok(())
     }
@@ -157,8 +158,20 @@ impl<'a> Elaborator<'a> {
     }
 
     fn synth_fun(&mut self, node: Node, params: Node, sort: Option<Node>, grammar: &[Node]) -> Result<()> {
-        let (name, bindings) = (self.tree.name(node)?, self.sorted_variables(params)?);
-        let (params, sort) = (terms(&bindings), sort.map_or(Ok(Sort::Bool), |sort| self.sort(sort))?);
+        let bindings = self.sorted_variables(params)?;
+        let sort = sort.map_or(Ok(Sort::Bool), |sort| self.sort(sort))?;
+        self.declare_unknown(node, bindings, sort, grammar)
+    }
+
+    /// Adds a function to synthesise, whose name stands at `node`.
+    pub fn declare_unknown(
+        &mut self,
+        node: Node,
+        bindings: Bindings<'a>,
+        sort: Sort,
+        grammar: &[Node],
+    ) -> Result<()> {
+        let (name, params) = (self.tree.name(node)?, terms(&bindings));
         self.owner = Some((name, params.clone()));
         let function =
             self.problem.pool.declare(Function { name: name.to_owned(), params, sort, body: None });

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, quote};
 use crate::sexp::Node;
-use Support::{Foreign, Ignored, Run, Unknown, Unsupported};
+use Support::{Foreign, Ignored, Query, Run, Unknown, Unsupported};
 
 /// A language of commands. Each has a column in [`COMMANDS`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub(crate) enum Dialect {
     Sygus,
     /// Plain SMT-LIB, read for what it declares and asserts.
     SmtLib,
+    /// SMT-LIB that asks for abducts and interpolants. It shares the column of SyGuS-IF, but for synthesis.
+    Queries,
 }
 
 /// What a dialect makes of a command.
@@ -23,12 +25,20 @@ enum Support {
     Unsupported,
     /// It is a slip from SMT-LIB, with this advice.
     Foreign(&'static str),
+    /// It belongs to the dialect of abducts and interpolants.
+    Query,
     Unknown,
 }
 
 const USE_CONSTRAINT: Support = Foreign("use `constraint`, or `assume` for a premise");
 const USE_CHECK_SYNTH: Support = Foreign("use `check-synth`");
 const NO_MODEL: Support = Foreign("`check-synth` prints the answer");
+
+/// The commands that ask whether assertions have a model, or about that model.
+const SMT_QUERIES: &[&str] = &["check-sat", "check-sat-assuming", "get-model", "get-value"];
+/// The commands that state a problem of synthesis or ask about one, which a script with `assert` cannot have.
+const SYNTHESIS: &[&str] =
+    &["assume", "check-synth", "constraint", "optimize-synth", "synth-fun", "synth-inv"];
 
 /// Each command's name, its arguments if some dialect runs it, and its support in each dialect.
 const COMMANDS: &[(&str, &str, [Support; 2])] = &[
@@ -40,7 +50,7 @@ const COMMANDS: &[(&str, &str, [Support; 2])] = &[
     ("check-sat-assuming", "", [Unknown, Unsupported]),
     ("check-sat-using", "", [Unknown, Ignored]),
     ("check-synth", "", [Run, Unknown]),
-    ("check-synth-next", "", [Unsupported, Unknown]),
+    ("check-synth-next", "", [Run, Unknown]),
     ("constraint", " TERM", [Run, Unknown]),
     ("declare-codatatypes", "", [Unsupported, Unknown]),
     ("declare-const", " NAME SORT", [Run, Run]),
@@ -62,9 +72,13 @@ const COMMANDS: &[(&str, &str, [Support; 2])] = &[
     ("echo", " STRING", [Run, Ignored]),
     ("eval", "", [Unknown, Ignored]),
     ("exit", "", [Run, Run]),
+    ("get-abduct", " NAME TERM [GRAMMAR]", [Query, Unknown]),
+    ("get-abduct-next", "", [Query, Unknown]),
     ("get-assertions", "", [Unknown, Ignored]),
     ("get-assignment", "", [Unknown, Ignored]),
     ("get-info", " :KEYWORD", [Run, Ignored]),
+    ("get-interpolant", " NAME TERM [GRAMMAR]", [Query, Unknown]),
+    ("get-interpolant-next", "", [Query, Unknown]),
     ("get-model", "", [NO_MODEL, Ignored]),
     ("get-objectives", "", [Unknown, Ignored]),
     ("get-option", "", [Unknown, Ignored]),
@@ -74,7 +88,7 @@ const COMMANDS: &[(&str, &str, [Support; 2])] = &[
     ("inv-constraint", " INVARIANT PRE TRANS POST", [Run, Unknown]),
     ("maximize", "", [Unknown, Unsupported]),
     ("minimize", "", [Unknown, Unsupported]),
-    ("optimize-synth", "", [Unsupported, Unknown]),
+    ("optimize-synth", " (TERM...) ATTRIBUTE...", [Run, Unknown]),
     ("oracle-assume", "", [Unsupported, Unknown]),
     ("oracle-constraint", "", [Unsupported, Unknown]),
     ("oracle-constraint-cex", "", [Unsupported, Unknown]),
@@ -96,16 +110,50 @@ const COMMANDS: &[(&str, &str, [Support; 2])] = &[
 ];
 
 impl Dialect {
+    /// The dialect of a script that has stated nothing of synthesis yet, and now has the command `name`.
+    pub fn shown_by(self, name: &str) -> Dialect {
+        let is_query = COMMANDS.iter().any(|row| row.0 == name && row.2[0] == Query);
+        let is_smt = is_query || name == "assert" || SMT_QUERIES.contains(&name);
+        if self == Dialect::Sygus && is_smt { Dialect::Queries } else { self }
+    }
+
+    fn support(self, &(name, _, [sygus, smt_lib]): &(&str, &str, [Support; 2])) -> Support {
+        match self {
+            Dialect::Sygus => sygus,
+            Dialect::SmtLib => smt_lib,
+            Dialect::Queries if sygus == Query || name == "assert" => Run,
+            Dialect::Queries => sygus,
+        }
+    }
+
     /// Whether to run the command whose `name` stands at `head`, or to pass over it.
     pub fn runs(self, head: Node, name: &str) -> Result<bool> {
+        if self == Dialect::Queries && SMT_QUERIES.contains(&name) {
+            let message = format!(
+                "{} needs an SMT solver, and this is not an SMT solver: it answers `check-synth`, `get-abduct` \
+                 and `get-interpolant`; the script `cvc5-wrapper` sends plain SMT queries to cvc5",
+                quote(name)
+            );
+            return Err(Error::mistake(head, message));
+        } else if self == Dialect::Queries && (SYNTHESIS.contains(&name) || name.contains("-constraint")) {
+            let message = format!(
+                "{} cannot follow `assert`, which is SMT-LIB; use `constraint` for that",
+                quote(name)
+            );
+            return Err(Error::mistake(head, message));
+        }
         let row = COMMANDS.iter().find(|row| row.0 == name);
-        match row.map_or(Unknown, |row| row.2[self as usize]) {
+        match row.map_or(Unknown, |row| self.support(row)) {
             Run => Ok(true),
             Ignored => Ok(false),
             Unsupported => Err(Error::unsupported(head, &format!("the command {}", quote(name)))),
             Foreign(advice) => Err(Error::mistake(head, format!("{} is SMT-LIB; {advice}", quote(name)))),
+            Query => {
+                let message = "is for a script with `assert`, and cannot follow `synth-fun` or `constraint`";
+                Err(Error::mistake(head, format!("{} {message}", quote(name))))
+            }
             Unknown => {
-                let known = COMMANDS.iter().filter(|row| matches!(row.2[self as usize], Run | Ignored));
+                let known = COMMANDS.iter().filter(|row| matches!(self.support(row), Run | Ignored | Query));
                 Err(Error::unknown(head, "command", name, known.map(|row| row.0)))
             }
         }
@@ -114,5 +162,5 @@ impl Dialect {
 
 /// The arguments that the command `name` takes, if some dialect runs it.
 pub(crate) fn arguments(name: &str) -> Option<&'static str> {
-    COMMANDS.iter().find(|row| row.0 == name && row.2.contains(&Run)).map(|row| row.1)
+    COMMANDS.iter().find(|row| row.0 == name && (row.2.contains(&Run) || row.2[0] == Query)).map(|row| row.1)
 }

@@ -8,6 +8,7 @@ use crate::error::{Error, Result, quote};
 use crate::scope::Meaning;
 use crate::sexp::Node;
 use crate::version::Version;
+use crate::weight::Listing;
 use crate::{Grammar, NonTerminal};
 
 const GROUP: &str = "`(NON-TERMINAL SORT (RULE...))`";
@@ -86,18 +87,30 @@ impl<'a> Elaborator<'a> {
         let (tree, sort) = (self.tree, self.problem.pool.sort(variable));
         let what = format!("a rule of {}", quote(self.problem.pool.name(variable).unwrap_or_default()));
         let mut symbol = NonTerminal { variable, rules: Vec::new(), any_constant: false };
+        let mut listings = Vec::new();
         for &(mut rule) in tree.list(list, "a list of rules")? {
+            // Only the outermost attributes give weights.
+            let weights = match tree.form(rule) {
+                Some(("!", operands)) => self.rule_weights(self.annotation(rule, operands)?.1)?,
+                _ => Vec::new(),
+            };
+            let first = symbol.rules.len();
+            let mut is_constant = false;
             while let Some(("!", operands)) = tree.form(rule) {
                 rule = self.annotation(rule, operands)?.0;
             }
             if self.is_hole(rule) && self.sort(tree.items(rule)[1])? == sort {
-                self.add_leaves(&mut symbol, tree.text(tree.items(rule)[0]));
+                let kind = tree.text(tree.items(rule)[0]);
+                is_constant = kind == "Constant";
+                self.add_leaves(&mut symbol, kind);
             } else {
                 let term =
                     self.let_terminal(rule, sort).map_or_else(|| self.term_of(rule, sort, &what), Ok)?;
                 symbol.rules.push(term);
             }
+            listings.push(Listing { rules: first..symbol.rules.len(), is_constant, weights });
         }
+        self.problem.scope.listings.insert(variable, listings);
         Ok(symbol)
     }
 

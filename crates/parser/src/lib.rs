@@ -16,6 +16,7 @@
 //! # Ok::<(), alchemist_parser::Error>(())
 //! ```
 
+mod amend;
 mod apply;
 mod binder;
 mod body;
@@ -38,6 +39,7 @@ mod model;
 mod origin;
 mod pattern;
 mod problem;
+mod query;
 mod recursion;
 mod response;
 mod scope;
@@ -50,6 +52,7 @@ mod stop;
 mod stream;
 mod tuple;
 mod version;
+mod weight;
 
 pub use alchemist_problem::{Grammar, Logic, NonTerminal, Origin, Unknown};
 pub use error::{Error, ErrorKind};
@@ -66,7 +69,7 @@ pub fn parse(text: &str) -> Result<Vec<Problem>, Error> {
     let (mut stream, mut problems) = (Stream::default(), Vec::new());
     stream.close(text.as_bytes())?;
     while let Some(event) = stream.step()? {
-        problems.extend((event == Event::CheckSynth).then(|| stream.problem()));
+        problems.extend(matches!(event, Event::CheckSynth | Event::Next).then(|| stream.problem()));
     }
     Ok(problems)
 }

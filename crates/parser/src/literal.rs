@@ -10,6 +10,7 @@ use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::limits::{MAX_NUMERAL_LENGTH, MAX_WIDTH};
 use crate::sexp::{Kind, Node};
+use crate::weight::BUILT_IN;
 
 fn is_numeral(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -115,10 +116,14 @@ impl Elaborator<'_> {
                 let word = bits(code, tree.text(code))?.as_word().and_then(|word| word.try_into().ok());
                 self.string(code, vec![word.unwrap_or(u32::MAX)])
             }
-            (None, _) if self.problem.scope.weights.contains(name) || name == "weight" => {
-                Err(Error::unsupported(node, "a weight in a constraint"))
+            (_, &[function]) if self.problem.scope.weights.contains_key(name) || name == BUILT_IN => {
+                self.weight_symbol(node, name, function)
             }
             _ if crate::builtin::unsupported(name).is_some() => Err(self.undeclared(node, "symbol", name)),
+            (_, &[function]) if tree.symbol(function).is_some() => {
+                let known = self.problem.scope.weights.keys().map(|name| &**name).chain([BUILT_IN]);
+                Err(Error::unknown(head, "weight", name, known))
+            }
             _ => Err(tree.expected(node, "a constant such as `(_ bv5 8)`, or a function with its arguments")),
         }
     }

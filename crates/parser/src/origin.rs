@@ -8,9 +8,14 @@ use crate::sexp::{Node, Tree, tokens};
 /// The most characters of a command that are kept: enough to know it by, and two lines of a terminal.
 const LONGEST_TEXT: usize = 200;
 
+/// The origin of all that `command` asks for. It starts on `line`.
+pub(crate) fn origin(tree: &Tree, command: &Command, line: usize) -> Origin {
+    Origin { line, name: None, text: excerpt(tree.text(command.node)) }
+}
+
 /// One origin for each constraint that `command` has added. It starts on `line`.
 pub(crate) fn origins(tree: &Tree, command: &Command, line: usize) -> Vec<Origin> {
-    let origin = |name| Origin { line, name, text: excerpt(tree.text(command.node)) };
+    let origin = |name| Origin { name, ..origin(tree, command, line) };
     let part = |role: &str, node| origin(Some(format!("the {role} {}", quote(tree.text(node)))));
     match (command.name, command.args) {
         ("constraint" | "assert", &[formula]) => vec![origin(label(tree, formula))],

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use alchemist_problem::{Logic, Origin, Spec, Statement, Unknown};
+use alchemist_problem::{Conditions, Logic, Origin, Spec, Statement, Unknown};
 use alchemist_term::{Op, Pool, Term};
 
 use crate::scope::{Meaning, Scope};
@@ -28,6 +28,12 @@ pub struct Problem {
     pub constraints: Vec<Term>,
     /// Where each of the constraints comes from.
     pub origins: Vec<Origin>,
+    /// What else is asked of a solution.
+    pub conditions: Conditions,
+    /// Whether it asks for an abduct or an interpolant, whose response is a lone `define-fun`.
+    pub is_formula: bool,
+    /// Where two solutions must differ to count as different, if not just anywhere.
+    pub(crate) domain: Option<Term>,
     pub(crate) scope: Scope,
 }
 
@@ -47,6 +53,8 @@ impl Problem {
         }
         let is_taken = |name| matches!(scope.get(name, usize::MAX), Some(Meaning::Operator(_)));
         let hidden = Op::named().filter(|&(_, name)| is_taken(name)).map(|(op, _)| op).collect();
+        let mut conditions = self.conditions.clone();
+        conditions.weights.extend(scope.weight_symbols.values().cloned());
         let statement = Statement {
             logic: *logic,
             hidden,
@@ -57,6 +65,7 @@ impl Problem {
             recursive: &scope.recursive,
             assumptions,
             constraints,
+            conditions,
         };
         Spec::new(pool, statement)
     }

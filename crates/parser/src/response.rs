@@ -43,7 +43,8 @@ pub struct Responses<'a> {
 enum Part {
     /// A `define-fun` outside parentheses, as version 1 prints it.
     Bare(Named),
-    List(Vec<Named>),
+    /// Definitions in parentheses, and where the values of objectives start, if some come first.
+    List(Option<usize>, Vec<Named>),
     Infeasible,
     Fail,
 }
@@ -65,7 +66,7 @@ impl<'a> Responses<'a> {
                 "unsat" | "feasible" | "success" | "unsupported" => continue,
                 _ => match first.kind {
                     Kind::String | Kind::Keyword => continue,
-                    Kind::List => Part::List(items.iter().map(|&it| named(tree, it)).collect::<Result<_>>()?),
+                    Kind::List => list(tree, items)?,
                     _ => return Err(tree.expected(node, "definitions, `infeasible` or `fail`")),
                 },
             };
@@ -74,13 +75,20 @@ impl<'a> Responses<'a> {
         Ok(Responses { text, parts })
     }
 
-    /// Takes the next response, and reads it into `problem`.
+    /// Takes the next response, and reads it into `problem`. Values of objectives become constraints there.
     pub fn read(&mut self, problem: &mut Problem) -> Result<Claim, Error> {
         let Some((part, span)) = self.parts.pop_front() else { return Ok(Claim::Fail(None)) };
         let definitions = match part {
             Part::Infeasible => return Ok(Claim::Infeasible),
             Part::Fail => return Ok(Claim::Fail(Some(quote(&self.text[span])))),
-            Part::List(definitions) => definitions,
+            Part::List(values, definitions) => {
+                if let Some(start) = values {
+                    let mut reader = Reader::at(self.text, start);
+                    let node = reader.read()?.expect("it has been read before");
+                    problem.claim_values(reader.tree(), node)?;
+                }
+                definitions
+            }
             Part::Bare(first) => {
                 // Nothing marks the end of such a response but the number of unknowns.
                 let mut definitions = vec![first];
@@ -93,6 +101,12 @@ impl<'a> Responses<'a> {
                 definitions
             }
         };
+        if problem.conditions.objectives.is_some() {
+            return Err(Error::mistake(
+                span,
+                "the values of the objectives must come before the definitions",
+            ));
+        }
         let name = |unknown: &crate::Unknown| problem.pool.function(unknown.function).name.clone();
         let names: Vec<String> = problem.unknowns.iter().map(name).collect();
         let mut starts = vec![None; names.len()];
@@ -125,6 +139,16 @@ impl<'a> Responses<'a> {
         let (_, span) = self.parts.iter().find(|(part, _)| !matches!(part, Part::Fail))?;
         Some(Error::mistake(span.clone(), "no `check-synth` asks for this"))
     }
+}
+
+/// The response that is a list of `items`.
+fn list(tree: &Tree, items: &[Node]) -> Result<Part> {
+    let is_tuple = |&&first: &&Node| {
+        first.kind == Kind::List && !tree.form(first).is_some_and(|(head, _)| head.starts_with("define-"))
+    };
+    let values = items.first().filter(is_tuple).map(|&first| Range::from(first).start);
+    let definitions = items[usize::from(values.is_some())..].iter().map(|&it| named(tree, it));
+    Ok(Part::List(values, definitions.collect::<Result<_>>()?))
 }
 
 fn named(tree: &Tree, node: Node) -> Result<Named> {

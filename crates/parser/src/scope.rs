@@ -1,11 +1,13 @@
 //! The names that a script has declared.
 
+use alchemist_problem::Weight;
 use alchemist_term::{Fun, Op, Sort, Term};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::expansion::Expansion;
 use crate::version::Version;
+use crate::weight::Listing;
 
 /// What a name stands for in a term.
 #[derive(Debug, Clone, Copy)]
@@ -41,7 +43,12 @@ pub(crate) struct Scope {
     /// In the order of their declarations, like the next two.
     symbols: IndexMap<Box<str>, Meaning, FxBuildHasher>,
     pub sorts: IndexMap<Box<str>, Alias, FxBuildHasher>,
-    pub weights: IndexSet<Box<str>, FxBuildHasher>,
+    /// Each keyword with its default.
+    pub weights: IndexMap<Box<str>, i64, FxBuildHasher>,
+    /// By their keywords and the positions of their unknowns.
+    pub weight_symbols: IndexMap<(Box<str>, usize), Weight, FxBuildHasher>,
+    /// The rules of each declared non-terminal.
+    pub listings: FxHashMap<Term, Vec<Listing>>,
     /// The names from `declare-const` and `declare-fun`.
     pub uninterpreted: IndexSet<Box<str>, FxBuildHasher>,
     /// The recursive functions, each with its body. Until they are specified, the pool has them as undefined.
@@ -64,6 +71,7 @@ pub(crate) struct Extent {
     symbols: usize,
     sorts: usize,
     weights: usize,
+    weight_symbols: usize,
     uninterpreted: usize,
     recursive: usize,
     views: usize,
@@ -106,6 +114,7 @@ impl Scope {
             symbols: self.symbols.len(),
             sorts: self.sorts.len(),
             weights: self.weights.len(),
+            weight_symbols: self.weight_symbols.len(),
             uninterpreted: self.uninterpreted.len(),
             recursive: self.recursive.len(),
             views: self.views.len(),
@@ -120,6 +129,7 @@ impl Scope {
         self.symbols.truncate(extent.symbols);
         self.sorts.truncate(extent.sorts);
         self.weights.truncate(extent.weights);
+        self.weight_symbols.truncate(extent.weight_symbols);
         self.uninterpreted.truncate(extent.uninterpreted);
         self.recursive.truncate(extent.recursive);
         self.views.truncate(extent.views);

@@ -5,15 +5,19 @@ use std::ops::Range;
 use crate::Problem;
 use crate::command::Command;
 use crate::dialect::Dialect;
-use crate::error::{Error, Result};
+use crate::elaborate::Elaborator;
+use crate::error::{Error, Result, quote};
 use crate::input::Input;
+use crate::origin::origin;
 use crate::setting::Setting;
 use crate::sexp::{Kind, Node, Reader, Tree};
 use crate::stack::Stack;
 use crate::stop::{Stop, StopTest};
 
-/// The commands that still run once reading has stopped, as they need nothing of the problem.
-const DIALOGUE: &[&str] = &["check-synth", "echo", "exit", "get-info", "reset", "set-option"];
+/// The commands that ask for a response. All but one also have a form with `-next`.
+const QUESTIONS: &[&str] = &["check-synth", "optimize-synth", "get-abduct", "get-interpolant"];
+/// The other commands that still run once reading has stopped, as they need nothing of the problem.
+const DIALOGUE: &[&str] = &["echo", "exit", "get-info", "reset", "set-option"];
 
 /// What a command asks of the solver.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,6 +26,8 @@ pub enum Event {
     Done,
     /// A response to [`Stream::problem`].
     CheckSynth,
+    /// A further response to the same problem.
+    Next,
     /// A response to a problem that was not read: the test of [`Stream::stop_when`] has fired.
     Unread,
     /// To print this string literal.
@@ -57,6 +63,17 @@ pub struct Stream {
     stack: Stack,
     stop: Stop,
     has_exited: bool,
+    last_question: Option<Question>,
+}
+
+/// A command that has asked for a response.
+#[derive(Debug, Clone)]
+struct Question {
+    name: &'static str,
+    /// Its problem, unless that is the script's own.
+    posed: Option<Problem>,
+    /// Whether the script's problem has changed since.
+    is_stale: bool,
 }
 
 impl Stream {
@@ -112,8 +129,12 @@ impl Stream {
         }
         let event = if self.stop.has_fired() { self.skim()? } else { self.read_until_stop(observe)? };
         match event {
-            Some(Event::CheckSynth | Event::Unread) => self.input.note_answer(),
-            Some(Event::Reset) => self.stop.rearm(),
+            Some(Event::CheckSynth | Event::Next | Event::Unread) => self.input.note_answer(),
+            Some(Event::Reset) => {
+                self.stop.rearm();
+                self.dialect = Dialect::Sygus;
+                self.last_question = None;
+            }
             Some(Event::Exit) => self.has_exited = true,
             _ => {}
         }
@@ -130,18 +151,19 @@ impl Stream {
         }
         // It may be memory that has run out.
         self.stack = Stack::default();
+        self.last_question = None;
         // A command that was cut short is still ahead.
         event.or_else(|_| self.skim())
     }
 
     /// Runs the next command only if it needs nothing of the problem.
     fn skim(&mut self) -> Result<Option<Event>> {
-        if self.input.next_name().is_some_and(|name| !DIALOGUE.contains(&name)) {
+        if let Some(name) = self.input.next_name().filter(|name| !DIALOGUE.contains(name)) {
+            let event = if question(name).is_some() { Event::Unread } else { Event::Done };
             self.input.skip_list()?;
-            return Ok(Some(Event::Done));
+            return Ok(Some(event));
         }
-        let event = self.read(|_, _, _| Ok(()))?;
-        Ok(event.map(|event| if event == Event::CheckSynth { Event::Unread } else { event }))
+        self.read(|_, _, _| Ok(()))
     }
 
     fn read(
@@ -157,9 +179,21 @@ impl Stream {
             let tree = reader.tree();
             let command = Command::new(tree, node)?;
             event = Some(Event::Done);
+            let Problem { unknowns, constraints, assumptions, .. } = &self.stack.problem;
+            if unknowns.is_empty() && constraints.is_empty() && assumptions.is_empty() {
+                self.dialect = self.dialect.shown_by(command.name);
+            }
             if self.dialect.runs(tree.items(node)[0], command.name)? {
                 let line = self.input.line_at(Range::from(node).start);
-                event = Some(run(&mut self.stack, tree, &command, line, &self.stop)?);
+                if let Some(last) = &mut self.last_question {
+                    last.is_stale |= question(command.name).is_none() && !DIALOGUE.contains(&command.name);
+                }
+                event = Some(match question(command.name) {
+                    Some(name) => {
+                        ask(&mut self.last_question, name, &self.stack.problem, tree, &command, line)?
+                    }
+                    None => run(&mut self.stack, tree, &command, line, &self.stop)?,
+                });
                 observe(&self.stack.problem, tree, &command)?;
             }
         }
@@ -167,9 +201,12 @@ impl Stream {
         Ok(event)
     }
 
-    /// The problem at the `check-synth` that has just been run. Ask once: the last is not copied.
+    /// The problem of the question that has just been asked. Ask once: the last is not copied.
     pub fn problem(&mut self) -> Problem {
-        if self.is_at_end() { std::mem::take(&mut self.stack.problem) } else { self.stack.problem.clone() }
+        let is_last = self.is_at_end();
+        let posed = self.last_question.as_mut().and_then(|question| question.posed.as_mut());
+        let problem = posed.unwrap_or(&mut self.stack.problem);
+        if is_last { std::mem::take(problem) } else { problem.clone() }
     }
 
     /// The first mistake that lies ahead, if the text is closed. A stop only ends the look.
@@ -191,6 +228,41 @@ impl Stream {
     }
 }
 
+/// The one of [`QUESTIONS`] that the command `name` asks, or asks again.
+fn question(name: &str) -> Option<&'static str> {
+    QUESTIONS.iter().copied().find(|&question| question == name.strip_suffix("-next").unwrap_or(name))
+}
+
+/// Runs `command`, which asks the question `name` about `problem`.
+fn ask(
+    last: &mut Option<Question>,
+    name: &'static str,
+    problem: &Problem,
+    tree: &Tree,
+    command: &Command,
+    line: usize,
+) -> Result<Event> {
+    let is_next = command.name != name;
+    let mut posed = None;
+    if !is_next && name != "check-synth" {
+        Elaborator::new(posed.insert(problem.clone()), tree).pose(command, origin(tree, command, line))?;
+    } else if !command.args.is_empty() {
+        return Err(command.malformed());
+    }
+    match last.as_ref().filter(|last| last.name == name) {
+        _ if !is_next => {}
+        Some(last) if !last.is_stale => return Ok(Event::Next),
+        // As in cvc5, a problem that has changed is solved afresh.
+        Some(last) if last.posed.is_none() => {}
+        _ => {
+            let message = format!("{} must follow {}", quote(command.name), quote(name));
+            return Err(Error::mistake(command.node, message));
+        }
+    }
+    *last = Some(Question { name, posed, is_stale: false });
+    Ok(Event::CheckSynth)
+}
+
 fn run(stack: &mut Stack, tree: &Tree, command: &Command, line: usize, stop: &Stop) -> Result<Event> {
     let &Command { node, name, args } = command;
     let count = |args: &[Node]| match args.first() {
@@ -200,7 +272,6 @@ fn run(stack: &mut Stack, tree: &Tree, command: &Command, line: usize, stop: &St
         None => Ok(1),
     };
     match (name, args) {
-        ("check-synth", []) => return Ok(Event::CheckSynth),
         ("exit", _) => return Ok(Event::Exit),
         ("echo", &[text]) if text.kind == Kind::String => return Ok(Event::Echo(tree.text(text).to_owned())),
         ("get-info", &[key]) if key.kind == Kind::Keyword => {

@@ -3,6 +3,7 @@
 //! A [`Spec`] is made once from a problem's [`Statement`], with its [`Shape`], and never changes.
 
 mod background;
+mod conditions;
 mod default;
 mod float;
 mod grammar;
@@ -12,8 +13,10 @@ mod origin;
 mod recursion;
 mod shape;
 mod spec;
+mod weight;
 
 pub use background::Background;
+pub use conditions::{Conditions, Direction, Objectives};
 pub use default::constants;
 pub use grammar::{Grammar, NonTerminal, Unknown};
 pub use horn::{Call, Implication};
@@ -21,3 +24,4 @@ pub use logic::Logic;
 pub use origin::Origin;
 pub use shape::Shape;
 pub use spec::{Spec, Statement, Valuation};
+pub use weight::{Weight, WeightTable};

@@ -5,7 +5,7 @@ use alchemist_term::{Pool, Sort};
 use crate::{Implication, Spec, horn};
 
 /// The traits of a specification that decide how to solve it.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Shape {
     /// Whether some unknown has a grammar.
     pub has_grammar: bool,

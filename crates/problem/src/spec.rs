@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::logic::is_integer_arithmetic;
-use crate::{Background, Logic, Shape, Unknown, recursion};
+use crate::{Background, Conditions, Logic, Shape, Unknown, recursion};
 
 /// A value for each of [`Spec::variables`].
 pub type Valuation = Arc<[Value]>;
@@ -29,10 +29,11 @@ pub struct Statement<'a> {
     pub recursive: &'a [(Fun, Term)],
     pub assumptions: &'a [Term],
     pub constraints: &'a [Term],
+    pub conditions: Conditions,
 }
 
 /// What a solution must make valid. Its terms have no macro.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Spec {
     /// What a body without a grammar may use.
     pub logic: Logic,
@@ -50,6 +51,8 @@ pub struct Spec {
     pub conjuncts: Vec<Term>,
     /// For each conjunct, the position of its constraint, unless it is made of several.
     pub sources: Vec<Option<usize>>,
+    /// What else a solution must meet.
+    pub conditions: Conditions,
     /// What kind of problem this is.
     pub shape: Shape,
 }
@@ -81,12 +84,23 @@ impl Spec {
         // Constraints that compute with a logic's numerals show that their author counts on arithmetic.
         logic.integers = logic.integers
             || logic.strings && occurring.iter().any(|&term| is_integer_arithmetic(pool, term));
-        let (conjuncts, sources, shape) = Default::default();
-        let mut spec =
-            Spec { logic, hidden, background, unknowns, variables, formula, conjuncts, sources, shape };
+        let (conjuncts, sources, conditions, shape) = Default::default();
+        let mut spec = Spec {
+            logic,
+            hidden,
+            background,
+            unknowns,
+            variables,
+            formula,
+            conjuncts,
+            sources,
+            conditions,
+            shape,
+        };
         // Shared subterms can be reached under exponentially many premises, so the splits are counted.
         (spec.conjuncts, spec.sources) =
             spec.split(pool, &constraints, 2 * occurring.len()).into_iter().unzip();
+        spec.impose(pool, statement.conditions);
         spec.shape = Shape::of(pool, &spec);
         Arc::new(spec)
     }

@@ -25,6 +25,7 @@ mod context;
 mod grammar;
 
 mod behaviour;
+mod relaxation;
 mod residual;
 mod restate;
 

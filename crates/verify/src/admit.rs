@@ -13,14 +13,14 @@ use crate::termination::tie;
 /// The most symbols in a body. Sharing lets a term stand for far more than can be printed.
 const MOST_SYMBOLS: usize = 5_000_000;
 
-/// The `define-fun` for an unknown, and the meaning of its body as read back from that text.
+/// The `define-fun` for an unknown, its body as read back from that text, and the meaning of that.
 pub(crate) fn as_printed(
     problem: &mut Problem,
     spec: &Spec,
     position: usize,
     body: Term,
     earlier: &[(Fun, Term)],
-) -> Result<(String, Term), String> {
+) -> Result<(String, Term, Term), String> {
     let function = problem.pool.function(problem.unknowns[position].function).clone();
     let name = Symbol(&function.name);
     if problem.pool.size(body) > MOST_SYMBOLS {
@@ -43,11 +43,11 @@ pub(crate) fn as_printed(
     } else {
         "define-fun"
     };
-    Ok((format!("({keyword} {name} ({params}) {} {text})", pool.show_sort(function.sort)), meaning))
+    Ok((format!("({keyword} {name} ({params}) {} {text})", pool.show_sort(function.sort)), body, meaning))
 }
 
 /// `body` with each constant that has no decimal in SyGuS-IF's form, such as `(/ (- 1) 3)`.
-fn with_fractions(pool: &mut Pool, logic: Logic, body: Term) -> Term {
+pub(crate) fn with_fractions(pool: &mut Pool, logic: Logic, body: Term) -> Term {
     pool.rewrite(body, |pool, term, args| match pool.value(term) {
         Some(Value::Number(number)) if !number.is_integer() && number.to_decimal().is_none() => {
             let parts = [number.numerator(), number.denominator()].map(|part| {

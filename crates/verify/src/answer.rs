@@ -13,12 +13,18 @@ pub struct Answer(pub(crate) Option<Solution>);
 pub(crate) struct Solution {
     pub definitions: Vec<String>,
     pub symbols: usize,
+    pub values: Option<Vec<String>>,
 }
 
 impl Answer {
     /// One `define-fun` for each unknown, in declaration order; `None` if the problem is infeasible.
     pub fn definitions(&self) -> Option<&[String]> {
         Some(&self.0.as_ref()?.definitions)
+    }
+
+    /// The value of each objective, if it answers an `optimize-synth`.
+    pub fn values(&self) -> Option<&[String]> {
+        self.0.as_ref()?.values.as_deref()
     }
 
     /// How many symbols its bodies have.
@@ -31,6 +37,7 @@ impl fmt::Display for Answer {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Some(definitions) = self.definitions() else { return out.write_str("infeasible") };
         out.write_str("(\n")?;
+        self.values().iter().try_for_each(|values| writeln!(out, "({})", values.join(" ")))?;
         definitions.iter().try_for_each(|definition| writeln!(out, "{definition}"))?;
         out.write_str(")")
     }

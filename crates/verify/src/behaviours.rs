@@ -3,8 +3,8 @@
 //! An unspecified value stands for any value here. That covers `Constant` holes, division by zero
 //! and, under a modulus, whatever remainders do not determine.
 
-use alchemist_problem::{Grammar, Unknown};
-use alchemist_term::{Number, Op, Pool, Program, Sort, Term, Value};
+use alchemist_problem::{Grammar, Unknown, WeightTable};
+use alchemist_term::{Fun, Number, Op, Pool, Program, Sort, Term, Value};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -16,17 +16,26 @@ const MOST_STEPS: usize = 200_000;
 /// Z3 gets a case for each behaviour of the start symbol, and is slow on more than these.
 const MOST_BEHAVIOURS: usize = 2_000;
 
-type Behaviours = IndexSet<Vec<Value>, FxBuildHasher>;
+/// The values at each point, and the weight, which is 0 without a [`Scale`].
+type Behaviours = IndexSet<(Vec<Value>, i64), FxBuildHasher>;
+
+/// How derivations are weighed. No rule may weigh less than 0, as those above the `most` are dropped.
+pub(crate) struct Scale<'a> {
+    pub symbol: Fun,
+    pub table: &'a WeightTable,
+    pub most: i64,
+}
 
 /// A closure of behaviours, with integers taken modulo `modulus` if there is one.
-pub(crate) struct Closure {
+pub(crate) struct Closure<'a> {
     pub modulus: Option<Number>,
+    pub scale: Option<Scale<'a>>,
     /// The operators that it has evaluated, and how many it may.
     pub operations: u64,
     pub limit: u64,
 }
 
-impl Closure {
+impl Closure<'_> {
     /// A formula that the ground calls of `unknown` in `formula` satisfy, whichever term it is.
     pub fn reachable(&mut self, pool: &mut Pool, unknown: &Unknown, formula: Term) -> Option<Term> {
         let mut calls = Vec::new();
@@ -44,7 +53,18 @@ impl Closure {
         }
         let params = pool.function(unknown.function).params.clone();
         let behaviours = self.close(pool, unknown.grammar.as_ref()?, &params, &points)?;
-        let cases = behaviours.iter().map(|behaviour| self.agreement(pool, &calls, behaviour)).collect_vec();
+        let mut cases =
+            behaviours.iter().map(|(values, _)| self.agreement(pool, &calls, values)).collect_vec();
+        if let Some(scale) = &self.scale {
+            let symbol = pool.app(Op::Call(scale.symbol), &[]);
+            for (case, &(_, weight)) in cases.iter_mut().zip(&behaviours) {
+                let weight = pool.int(weight);
+                let weighs = pool.app(Op::Eq, &[symbol, weight]);
+                *case = pool.and([*case, weighs]);
+            }
+            let most = pool.int(scale.most);
+            cases.push(pool.app(Op::Gt, &[symbol, most]));
+        }
         Some(pool.or(cases))
     }
 
@@ -56,9 +76,12 @@ impl Closure {
         params: &[Term],
         points: &[Vec<Value>],
     ) -> Option<Behaviours> {
-        let any =
-            |has_any: bool| Behaviours::from_iter(has_any.then(|| vec![Value::Unspecified; points.len()]));
-        let mut sets = grammar.symbols.iter().map(|symbol| any(symbol.any_constant)).collect_vec();
+        let mut sets = vec![Behaviours::default(); grammar.symbols.len()];
+        for symbol in grammar.symbols.iter().positions(|symbol| symbol.any_constant) {
+            let weights = self.scale.as_ref().map_or(&[0][..], |scale| &scale.table.constants[symbol]);
+            sets[symbol]
+                .extend(weights.iter().map(|&weight| (vec![Value::Unspecified; points.len()], weight)));
+        }
         let rules = rules(pool, grammar)?;
         let mut programs = Vec::new();
         for rule in &rules {
@@ -75,22 +98,27 @@ impl Closure {
                 for choice in sizes.iter().map(|&size| 0..size).multi_cartesian_product() {
                     let is_old =
                         seen.as_ref().is_some_and(|seen| choice.iter().zip(seen).all(|(at, size)| at < size));
-                    let runs = if is_old { 0 } else { points.len() };
+                    let own =
+                        self.scale.as_ref().map_or(0, |scale| scale.table.rules[rule.symbol][rule.index]);
+                    let parts = rule.children.iter().zip(&choice).map(|(&child, &at)| sets[child][at].1);
+                    let weight = parts.into_iter().try_fold(own, i64::checked_add)?;
+                    let is_idle = is_old || self.scale.as_ref().is_some_and(|scale| weight > scale.most);
+                    let runs = if is_idle { 0 } else { points.len() };
                     steps += runs.max(1);
                     self.operations += (1 + runs * (1 + program.cost())) as u64;
                     if steps > MOST_STEPS || self.operations > self.limit {
                         return None;
-                    } else if is_old {
+                    } else if is_idle {
                         continue;
                     }
                     let mut behaviour = Vec::new();
                     for (row, point) in points.iter().enumerate() {
                         let parts =
-                            rule.children.iter().zip(&choice).map(|(&child, &at)| &sets[child][at][row]);
+                            rule.children.iter().zip(&choice).map(|(&child, &at)| &sets[child][at].0[row]);
                         let value = program.run(point.iter().chain(parts).cloned());
                         behaviour.push(self.reduced(value, pool.sort(rule.meaning)));
                     }
-                    has_grown |= sets[rule.symbol].insert(behaviour);
+                    has_grown |= sets[rule.symbol].insert((behaviour, weight));
                 }
                 *seen = Some(sizes);
             }

@@ -68,8 +68,10 @@ impl Verifier {
         if let Some(name) = self.endless(pool, &meanings, u64::MAX) {
             return Judgement::Undecided(format!("{name} could not be shown to terminate"));
         }
-        match self.prove(pool, &meanings, &[], u64::MAX) {
-            Ok(()) => Judgement::Valid(bodies.iter().map(|body| body.symbols).sum()),
+        let terms = bodies.iter().map(|body| body.shared).collect_vec();
+        let proof = self.prove(pool, &meanings, &[], u64::MAX);
+        match proof.and_then(|()| self.meet_conditions(pool, &terms, &meanings, u64::MAX)) {
+            Ok(_) => Judgement::Valid(bodies.iter().map(|body| body.symbols).sum()),
             Err(Verdict::Refuted(valuation)) => {
                 let Counterexample { point, conjunct, calls } =
                     self.counterexample(pool, &meanings, &valuation);
@@ -79,6 +81,10 @@ impl Verifier {
             }
             Err(Verdict::Inconclusive) => {
                 Judgement::Undecided("no fault was found, but a short induction did not prove it".to_owned())
+}
+            Err(Verdict::Inadmissible(reason)) => Judgement::Wrong(reason),
+            Err(_) if !self.spec.conditions.weights.is_empty() => {
+                Judgement::Undecided("Z3 gave up, or the body has too many weights to try".to_owned())
             }
             Err(_) => Judgement::Undecided("Z3 gave up".to_owned()),
         }

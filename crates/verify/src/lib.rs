@@ -6,6 +6,7 @@
 mod admit;
 mod answer;
 mod behaviours;
+mod conditions;
 mod counterexample;
 mod derivations;
 mod derive;

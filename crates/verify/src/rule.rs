@@ -6,6 +6,8 @@ use alchemist_term::{Args, Op, Pool, Term};
 pub(crate) struct Rule {
     /// The position of the symbol that it belongs to.
     pub symbol: usize,
+    /// Its position among the rules of that symbol.
+    pub index: usize,
     /// It has no macro, and a variable of its own for each hole.
     pub meaning: Term,
     pub holes: Vec<Term>,
@@ -17,7 +19,7 @@ pub(crate) struct Rule {
 pub(crate) fn rules(pool: &mut Pool, grammar: &Grammar) -> Option<Vec<Rule>> {
     let mut rules = Vec::new();
     for (symbol, non_terminal) in grammar.symbols.iter().enumerate() {
-        for &pattern in &non_terminal.rules {
+        for (index, &pattern) in non_terminal.rules.iter().enumerate() {
             let scope = |term| match (pool.op(term), pool.args(term)) {
                 (Op::Match, [_, cases @ ..]) => cases,
                 (Op::Let | Op::Lambda(_), [.., body]) => std::slice::from_ref(body),
@@ -28,7 +30,7 @@ pub(crate) fn rules(pool: &mut Pool, grammar: &Grammar) -> Option<Vec<Rule>> {
             if grammar.symbols.iter().any(|symbol| within.contains(&symbol.variable)) {
                 return None;
             }
-            let mut rule = Rule { symbol, meaning: pattern, holes: Vec::new(), children: Vec::new() };
+            let mut rule = Rule { symbol, index, meaning: pattern, holes: Vec::new(), children: Vec::new() };
             let written = rule.with_holes(pool, grammar, pattern);
             rule.meaning = pool.inline(written);
             rules.push(rule);

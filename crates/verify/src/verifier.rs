@@ -99,13 +99,15 @@ impl Verifier {
             return Verdict::Inadmissible("a candidate must define every unknown".to_owned());
         }
         let mut definitions = Vec::new();
+        let mut printed = Vec::new();
         let mut meanings = Vec::new();
         for (position, &body) in bodies.iter().enumerate() {
             let spec = self.spec.clone();
             match self.reading(pool, |problem| as_printed(problem, &spec, position, body, &meanings)) {
-                Ok((definition, meaning)) => {
+                Ok((definition, body, meaning)) => {
                     log::debug!("candidate {definition}");
                     definitions.push(definition);
+                    printed.push(body);
                     meanings.push((self.spec.unknowns[position].function, meaning));
                 }
                 Err(reason) => return Verdict::Inadmissible(reason),
@@ -118,8 +120,12 @@ impl Verifier {
         } else if let Err(verdict) = self.prove(pool, &meanings, suspects, limit) {
             return verdict;
         }
+        let values = match self.meet_conditions(pool, &printed, &meanings, limit) {
+            Ok(values) => values,
+            Err(verdict) => return verdict,
+        };
         let symbols = bodies.iter().map(|&body| pool.size(body)).sum();
-        Verdict::Proved(Answer(Some(Solution { definitions, symbols })))
+        Verdict::Proved(Answer(Some(Solution { definitions, symbols, values })))
     }
 
     /// Runs `read` on the problem with `pool` as its own, as the reader wants it.

@@ -57,6 +57,8 @@ pub enum Argument {
     /// Where they call this unknown, its grammar reaches no outputs that do, even if integers are
     /// only compared by their remainders.
     Behaviours { unknown: usize, modulus: Option<i64> },
+    /// The same for the unknown of this weight symbol, whose behaviours are only sought up to the `most` weight.
+    Weights { weight: usize, most: i64, modulus: Option<i64> },
     /// They fix rows of this unknown's truth table in a way that its grammar cannot reach.
     TruthTables { unknown: usize },
 }
@@ -81,7 +83,8 @@ impl Verifier {
     ) -> Option<bool> {
         let consequences: Vec<Term> =
             instances.iter().map(|it| self.consequence(pool, it)).collect::<Option<_>>()?;
-        let mut formula = pool.and(consequences.iter().copied());
+        let implied = self.implied_by_conditions(pool, instances)?;
+        let mut formula = pool.and(consequences.iter().copied().chain([implied]));
         match argument {
             Argument::Outputs => {}
             // The other arguments take a body for a finite term.
@@ -96,14 +99,14 @@ impl Verifier {
                 formula = pool.inline_all(&[formula], &bodies)[0];
             }
             Argument::Behaviours { unknown, modulus } => {
-                let mut closure = behaviours::Closure {
-                    modulus: modulus.map(Into::into),
-                    operations: 0,
-                    limit: limit.saturating_mul(OPERATIONS_A_UNIT),
-                };
-                let reachable = closure.reachable(pool, self.spec.unknowns.get(unknown)?, formula);
-                self.steps += closure.operations / OPERATIONS_A_UNIT;
-                formula = pool.and([formula, reachable?]);
+                formula = self.within_reach(pool, formula, unknown, modulus, None, limit)?;
+            }
+            Argument::Weights { weight, most, modulus } => {
+                let spec = self.spec.clone();
+                let weight = spec.conditions.weights.get(weight)?;
+                let table = weight.table.as_ref().filter(|table| table.is_monotone())?;
+                let scale = behaviours::Scale { symbol: weight.symbol, table, most };
+                formula = self.within_reach(pool, formula, weight.unknown, modulus, Some(scale), limit)?;
             }
             Argument::TruthTables { unknown } => {
                 let mut closure = truth_tables::Closure::default();
@@ -127,6 +130,24 @@ impl Verifier {
         Some(is_proved)
     }
 
+    /// `formula`, and that its calls of `unknown` have one of the behaviours of that grammar.
+    fn within_reach(
+        &mut self,
+        pool: &mut Pool,
+        formula: Term,
+        unknown: usize,
+        modulus: Option<i64>,
+        scale: Option<behaviours::Scale>,
+        limit: u64,
+    ) -> Option<Term> {
+        let limit = limit.saturating_mul(OPERATIONS_A_UNIT);
+        let mut closure =
+            behaviours::Closure { modulus: modulus.map(Into::into), scale, operations: 0, limit };
+        let reachable = closure.reachable(pool, self.spec.unknowns.get(unknown)?, formula);
+        self.steps += closure.operations / OPERATIONS_A_UNIT;
+        Some(pool.and([formula, reachable?]))
+    }
+
     pub(crate) fn is_unsatisfiable(&mut self, pool: &mut Pool, formula: Term, limit: u64) -> bool {
         match pool.value(formula) {
             Some(truth) => *truth == false.into(),
@@ -136,6 +157,16 @@ impl Verifier {
 
     /// The formula that `instance` is, if it is a true instance of the specification.
     fn consequence(&self, pool: &mut Pool, Instance { conjunct, bindings }: &Instance) -> Option<Term> {
+        self.instantiate(pool, *self.spec.conjuncts.get(*conjunct)?, bindings)
+    }
+
+    /// `conjunct` with `bindings` put in and its other variables bound, if those are sound.
+    pub(crate) fn instantiate(
+        &self,
+        pool: &mut Pool,
+        conjunct: Term,
+        bindings: &[(Term, Term)],
+    ) -> Option<Term> {
         let is_universal = |variable: &Term| self.spec.variables.contains(variable);
         for &(variable, term) in bindings {
             let parts = pool.subterms(&[term]);
@@ -146,7 +177,7 @@ impl Verifier {
                 return None;
             }
         }
-        let instance = pool.substitute(*self.spec.conjuncts.get(*conjunct)?, bindings.iter().copied());
+        let instance = pool.substitute(conjunct, bindings.iter().copied());
         let open = pool
             .subterms(&[instance])
             .into_iter()

@@ -96,6 +96,22 @@ fn behaviours_count_only_if_they_close() {
     assert!(!convinces("T (+ S S)", 5, 1, Some(2)), "there is no such unknown");
 }
 
+#[test]
+fn weights_count_only_as_far_as_they_are_closed() {
+    let convinces = |rules, bound, most| {
+        let constraints = format!("(constraint (= (f 4) 12)) (constraint (<= (_ w f) {bound}))");
+        let text = format!("(declare-weight w :default (- 1)) {}", integers(rules, &constraints));
+        let text = text.replace("(x 2)", "((! x :w 0))");
+        is_convinced(&text, Argument::Weights { weight: 0, most, modulus: None })
+    };
+    let sums = "(! T :w 0) (! (+ S S) :w 1)";
+    assert!(convinces(sums, 1, 1));
+    assert!(!convinces(sums, 2, 2), "two sums will do");
+    assert!(!convinces(sums, 2, 1), "heavier terms were not looked at");
+    assert!(!convinces("(! T :w 0) (! (+ S S) :w 1) (abs S)", 1, 1), "a rule can take weight off");
+    assert!(!convinces("(! T :w 0) (! (Constant Int) :w 1)", 1, 1), "a constant may be anything");
+}
+
 /// Whether the function with this truth table is out of the reach of `rules`, whose `T` is any input.
 fn is_out_of_reach(rules: &str, table: u8) -> bool {
     let truth = |code: u8, bit: u8| code >> bit & 1 == 1;

@@ -29,7 +29,20 @@ fn declarations() {
         (declare-datatype T ((t (u (Array Int T))))) ==> at `T`: this datatype has no value: it needs a constructor that does not recur
         (constraint (forall ((x Bool)) (! x :named t))) ==> at `t`: a named term cannot read a bound variable
         (constraint 1) ==> at `1`: a constraint must have sort Bool, but this has sort Int
-        (assert true) ==> at `assert`: `assert` is SMT-LIB; use `constraint`, or `assume` for a premise
+        (assert true) (synth-fun f () Int) ==> at `synth-fun`: `synth-fun` cannot follow `assert`, which is SMT-LIB; use `constraint` for that
+        (constraint true) (get-abduct A true) ==> at `get-abduct`: `get-abduct` is for a script with `assert`, and cannot follow `synth-fun` or `constraint`
+        (check-synth-next) ==> at `(check-synth-next)`: `check-synth-next` must follow `check-synth`
+        (get-abduct A true) (assert true) (get-abduct-next) ==> at `(get-abduct-next)`: `get-abduct-next` must follow `get-abduct`
+        (get-interpolant A) ==> at `(get-interpolant A)`: expected `(get-interpolant NAME TERM [GRAMMAR])`
+        (declare-weight w) (declare-weight w) ==> at `w`: the weight `w` is already declared
+        (declare-weight w :default) ==> at `:default`: `:default` needs an integer
+        (declare-weight w) (synth-fun f () Int ((S Int ((! 0 :w 0.5))))) ==> at `0.5`: expected a numeral, found `0.5`
+        (synth-fun f () Int) (constraint (= (_ weight f) 1)) ==> at `f`: `f` has no grammar, and so no weight
+        (synth-fun f () Int) (constraint (= (_ wieght f) 1)) ==> at `wieght`: unknown weight `wieght`; did you mean `weight`?
+        (constraint (= (_ weight g) 1)) ==> at `g`: expected a function to synthesise, found `g`
+        (declare-var k Int) (optimize-synth (k)) ==> at `k`: an objective cannot read the variable `k`
+        (optimize-synth ((! true :max))) ==> at `(! true :max)`: `:min` and `:max` need an Int or a Real, but this has sort Bool
+        (constraint true) (assert true) ==> at `assert`: `assert` is SMT-LIB; use `constraint`, or `assume` for a premise
         (contraint true) ==> at `contraint`: unknown command `contraint`; did you mean `constraint`?
         check-synth ==> at `check-synth`: expected a command, found `check-synth`
         (constraint true)) ==> at `)`: this `)` closes nothing
@@ -94,13 +107,11 @@ fn the_logic_names_the_arithmetic() {
 #[test]
 fn valid_constructs_that_we_lack_are_named_as_such() {
     for script in [
-        "(check-synth-next)",
-        "(set-option :sygus-stream true)",
-        "(optimize-synth (1))",
+        "(set-option :sygus-out status)",
+        "(optimize-synth (1) :box)",
         "(declare-oracle-fun f (Int) Int oracle)",
         "(declare-var x (Seq Int))",
         "(declare-datatype Nest (par (T) ((one (it T)) (two (both (Nest (Tuple T T)))))))",
-        "(declare-weight w) (synth-fun f () Int) (constraint (= (_ w f) 1))",
     ] {
         let error = problem(script).unwrap_err();
         assert_eq!(error.kind, ErrorKind::Unsupported, "{script}: {error}");

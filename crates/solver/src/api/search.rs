@@ -5,9 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use alchemist_parser::Problem;
 use alchemist_process::{Limits, between_forks};
+use alchemist_term::Sort;
 use alchemist_verify::Answer;
 
 use super::Solver;
+use super::pursuit::Means;
 use crate::context::Stats;
 use crate::run::{Demand, Failure, Supervisor};
 
@@ -26,7 +28,7 @@ impl Canceller {
     }
 }
 
-/// The search for one problem's answers. Between two of them its strategies rest, and keep what they have learnt.
+/// The search for one problem's answers. If the problem has objectives, the first is the best that is found.
 ///
 /// ```
 /// use alchemist_solver::{Demand, Options, Solver, Stop};
@@ -43,22 +45,50 @@ impl Canceller {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Search<'a> {
-    solver: &'a mut Solver,
-    supervisor: Supervisor,
+    pub(super) solver: &'a mut Solver,
+    pub(super) supervisor: Supervisor,
     canceller: Canceller,
     last: Option<Result<Answer, Failure>>,
+    /// Why no new behaviour is sought any more, once that is so.
+    pub(super) repetition: Option<&'static str>,
+    pub(super) remark: Option<String>,
+    pub(super) is_optimal: bool,
+    pub(super) has_real_objective: bool,
+}
+
+/// What a search has given, by which another of the same problem can go on from there.
+#[derive(Default)]
+pub(super) struct History {
+    solutions: Vec<Answer>,
+    repetition: Option<&'static str>,
 }
 
 impl Solver {
     /// A search that starts when it is first asked for an answer.
     pub fn search(&mut self, problem: Problem) -> Search<'_> {
         self.rest();
+        let mut objectives =
+            problem.conditions.objectives.iter().flat_map(|objectives| objectives.directed());
+        let has_real_objective = objectives.any(|(term, _)| problem.pool.sort(term) == Sort::Real);
+        let supervisor = Supervisor::new(problem, self.options.clone(), self.stats.clone());
+        Search {
+            solver: self,
+            supervisor,
+            canceller: Canceller::default(),
+            last: None,
+            repetition: None,
+            remark: None,
+            is_optimal: false,
+            has_real_objective,
+        }
+    }
+
+    /// Readies Z3 for one more search's process.
+    pub(super) fn prepare(&mut self) {
         self.searches += 1;
         if self.searches > FEW_SEARCHES {
             between_forks(alchemist_smt::Context::prepare);
         }
-        let supervisor = Supervisor::new(problem, self.options.clone(), self.stats.clone());
-        Search { solver: self, supervisor, canceller: Canceller::default(), last: None }
     }
 }
 
@@ -69,28 +99,62 @@ impl Search<'_> {
     }
 
     /// The latest answer, which is searched for if there has been none. Calls `progress` some twenty times a second.
-    pub fn answer(&mut self, mut progress: impl FnMut(&Stats)) -> Result<Answer, Failure> {
-        if let Some(last) = &self.last {
-            return last.clone();
+    pub fn answer(&mut self, progress: impl FnMut(&Stats)) -> Result<Answer, Failure> {
+        match &self.last {
+            Some(last) => last.clone(),
+            None => self.seek(None, progress),
         }
-        let limits = Limits { is_cancelled: self.canceller.0.clone(), ..self.solver.options.limits() };
-        let outcome = self.supervisor.answer(&limits, &mut || progress(&self.solver.stats));
-        if outcome.is_err() {
-            self.end();
-        }
-        self.last.insert(outcome).clone()
     }
 
     /// A solution after the latest, with a time limit of its own. A failure is final, and so is `infeasible`.
     pub fn resume(&mut self, demand: Demand, progress: impl FnMut(&Stats)) -> Result<Answer, Failure> {
-        if self
-            .last
-            .take_if(|last| last.as_ref().is_ok_and(|answer| answer.definitions().is_some()))
-            .is_some()
-        {
-            self.supervisor.demand(demand);
+        match &self.last {
+            Some(Ok(answer)) if answer.definitions().is_some() => self.seek(Some(demand), progress),
+            _ => self.answer(progress),
         }
-        self.answer(progress)
+    }
+
+    /// Whether it is proved that no solution has better objectives than the latest.
+    pub fn is_optimal(&self) -> bool {
+        self.is_optimal
+    }
+
+    /// What a user should know of the latest solution, in one line: whether it is optimal, or only a new text.
+    pub fn remark(&self) -> Option<&str> {
+        self.remark.as_deref()
+    }
+
+    /// The answer after those of `history`, which this search then adds to.
+    pub(super) fn answer_after(
+        &mut self,
+        history: &mut History,
+        progress: impl FnMut(&Stats),
+    ) -> Result<Answer, Failure> {
+        let demand = (!history.solutions.is_empty()).then_some(Demand::Another);
+        std::mem::swap(self.supervisor.given(), &mut history.solutions);
+        self.repetition = history.repetition;
+        let outcome = self.seek(demand, progress);
+        std::mem::swap(self.supervisor.given(), &mut history.solutions);
+        history.repetition = self.repetition;
+        outcome
+    }
+
+    fn seek(&mut self, demand: Option<Demand>, mut progress: impl FnMut(&Stats)) -> Result<Answer, Failure> {
+        let limits = Limits { is_cancelled: self.canceller.0.clone(), ..self.solver.options.limits() };
+        self.remark = None;
+        self.is_optimal = false;
+        let outcome = match demand {
+            None => self.first(&mut Means { limits, progress: &mut progress }),
+            Some(Demand::Another) => self.further(&mut Means { limits, progress: &mut progress }),
+            Some(Demand::Smaller) => {
+                self.supervisor.demand_smaller();
+                self.supervisor.answer(&limits, &mut || progress(&self.solver.stats))
+            }
+        };
+        if outcome.is_err() {
+            self.end();
+        }
+        self.last.insert(outcome).clone()
     }
 
     fn end(&mut self) {

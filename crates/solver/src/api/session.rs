@@ -3,12 +3,13 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use alchemist_parser::{Error, Event, Setting, StopTest, Stream};
+use alchemist_parser::{Error, Event, Problem, Setting, StopTest, Stream};
 use alchemist_process::resident_bytes;
 
 use super::Solver;
+use super::search::History;
 use crate::context::Stats;
-use crate::run::{Options, Stop};
+use crate::run::{Failure, Options, Stop};
 
 /// Asking the system for the size of the process takes too long to do at every test.
 const MEMORY_INTERVAL: Duration = Duration::from_millis(5);
@@ -41,6 +42,8 @@ pub struct Reply {
     pub text: String,
     /// The reason, if the text is `fail`.
     pub failure: Option<String>,
+    /// What a user should know of a solution. See [`Search::remark`](super::Search::remark).
+    pub remark: Option<String>,
 }
 
 /// A dialogue with a client that may wait for one reply before it sends more.
@@ -54,6 +57,10 @@ pub struct Session {
     parsing: Duration,
     /// Why the last response was `fail`, if it was.
     last_stop: Option<Stop>,
+    /// The solutions of the last problem.
+    history: History,
+    /// That problem, while its solutions are being streamed.
+    streamed: Option<Problem>,
 }
 
 impl Session {
@@ -69,6 +76,8 @@ impl Session {
             has_looked_ahead: false,
             parsing: Duration::ZERO,
             last_stop: None,
+            history: History::default(),
+            streamed: None,
         }
     }
 
@@ -95,16 +104,30 @@ impl Session {
     /// Runs commands until one has a reply, or the input has no whole one left. In an input that is
     /// closed, any mistake is found before a search starts. See [`Solver::solve`] for `progress`.
     pub fn reply(&mut self, progress: impl FnMut(&Stats)) -> Result<Option<Reply>, Error> {
-        let say = |text: &str| Ok(Some(Reply { text: format!("{text}\n"), failure: None }));
+        let say = |text: &str| Ok(Some(Reply { text: format!("{text}\n"), failure: None, remark: None }));
+        if let Some(problem) = self.streamed.take() {
+            return Ok(Some(self.respond(problem, progress)));
+        }
         while let Some(event) = self.step()? {
             match event {
-                Event::CheckSynth => return self.check_synth(progress).map(Some),
+                Event::CheckSynth => {
+                    self.history = History::default();
+                    return self.check_synth(progress).map(Some);
+                }
+                Event::Next => return self.check_synth(progress).map(Some),
                 Event::Unread => return Ok(Some(self.unread())),
                 Event::Echo(literal) => return say(&literal),
                 Event::GetInfo(key) => return say(self.information(&key)),
                 Event::Set(Setting::PrintSuccess(truth)) => self.prints_success = truth,
                 Event::Set(Setting::Seed(seed)) => self.solver.options.seed = seed,
                 Event::Set(Setting::TimeLimit(limit)) => self.solver.options.time_limit = limit,
+                Event::Set(Setting::TotalTimeLimit(limit)) => {
+                    let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+                    self.solver.options.deadline =
+                        deadline.into_iter().chain(self.first_options.deadline).min();
+                }
+                Event::Set(Setting::SizeLimit(limit)) => self.solver.options.size_limit = limit,
+                Event::Set(Setting::Stream(truth)) => self.solver.options.is_stream = truth,
                 Event::Reset => {
                     self.solver.options = self.first_options.clone();
                     self.prints_success = false;
@@ -130,23 +153,50 @@ impl Session {
         if !std::mem::replace(&mut self.has_looked_ahead, true) {
             self.input.look_ahead()?;
         }
-        let outcome = self.solver.search(self.input.problem()).answer(progress);
+        let problem = self.input.problem();
+        Ok(self.respond(problem, progress))
+    }
+
+    /// The response to `problem` that comes after those of the history.
+    fn respond(&mut self, problem: Problem, progress: impl FnMut(&Stats)) -> Reply {
+        let Options { is_bare, is_stream, .. } = self.solver.options;
+        let is_formula = problem.is_formula;
+        let has_objectives = problem.conditions.objectives.is_some();
+        let streamed = (is_stream && !has_objectives).then(|| problem.clone());
+        let is_bare = (is_bare || is_stream || is_formula) && !has_objectives;
+        let mut search = self.solver.search(problem);
+        let mut outcome = search.answer_after(&mut self.history, progress);
+        let remark = search.remark().map(str::to_owned);
+        drop(search);
+        match outcome.as_ref().map(|answer| answer.definitions()) {
+            Ok(Some(_)) => self.streamed = streamed,
+            // SMT-LIB has no word for this, and cvc5 says `fail`.
+            Ok(None) if is_formula => {
+                let reason = "it is proved that there is no such formula".to_owned();
+                outcome = Err(Failure { stop: Stop::Exhausted, reason });
+            }
+            _ => {}
+        }
         self.last_stop = outcome.as_ref().err().map(|failure| failure.stop);
         let text = match &outcome {
             Ok(answer) => match answer.definitions() {
-                Some(definitions) if self.solver.options.is_bare => definitions.join("\n"),
+                Some(definitions) if is_bare => definitions.join("\n"),
                 _ => answer.to_string(),
             },
             Err(_) => "fail".to_owned(),
         };
-        Ok(Reply { text: text + "\n", failure: outcome.err().map(|failure| failure.reason) })
+        Reply { text: text + "\n", failure: outcome.err().map(|failure| failure.reason), remark }
     }
 
     /// The response to a problem that could not even be read within the limits.
     fn unread(&mut self) -> Reply {
         let is_late = self.first_options.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let stop = *self.last_stop.insert(if is_late { Stop::Time } else { Stop::Memory });
-        Reply { text: "fail\n".to_owned(), failure: Some(format!("{stop} while the problem was being read")) }
+        Reply {
+            text: "fail\n".to_owned(),
+            failure: Some(format!("{stop} while the problem was being read")),
+            remark: None,
+        }
     }
 
     fn information(&self, key: &str) -> &'static str {

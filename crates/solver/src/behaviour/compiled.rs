@@ -8,7 +8,7 @@ use alchemist_term::{Fun, Op, Pool, Sort, Term};
 use super::cells::{Cell, Cells, Point, Points};
 use super::kernel::{Callee, Kernel, uninterpreted};
 use crate::context::Context;
-use crate::grammar::{Derivation, Head, IndexedGrammar, Rule, START, Scope};
+use crate::grammar::{Derivation, Head, IndexedGrammar, Rule, START, Scales, Scope};
 
 pub(crate) struct CompiledGrammar {
     /// New rules come through [`add_rule`](CompiledGrammar::add_rule).
@@ -38,9 +38,20 @@ impl CompiledGrammar {
         position: usize,
         definitions: &[(Fun, Term)],
     ) -> CompiledGrammar {
+        CompiledGrammar::weighed(cx, cells, position, definitions, Scales::default())
+    }
+
+    /// The same, with rules that have the weights of `scales`.
+    pub fn weighed(
+        cx: &mut Context,
+        cells: &mut Cells,
+        position: usize,
+        definitions: &[(Fun, Term)],
+        scales: Scales,
+    ) -> CompiledGrammar {
         let source = cx.spec.grammar(&mut cx.pool, position);
         let params = cx.pool.function(cx.spec.unknowns[position].function).params.clone();
-        let scope = Scope { params, definitions: definitions.to_vec() };
+        let scope = Scope { params, definitions: definitions.to_vec(), scales };
         CompiledGrammar::new(&mut cx.pool, cells, source, scope, cx.spec.formula)
     }
 

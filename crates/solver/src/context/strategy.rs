@@ -51,6 +51,8 @@ pub(crate) struct Candidate {
 /// How far bodies are from what is printed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Polish {
+    /// They are wanted for the way that they are written.
+    Verbatim,
     /// They are derivations, as small as the search could make them.
     None,
     /// They mean the right thing, but are not in their grammars' words.

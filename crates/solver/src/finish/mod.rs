@@ -1,5 +1,6 @@
 //! From a candidate to the bodies that are printed: shrunk, spelt in their grammars, and tidy.
 
+mod plain;
 mod shrink;
 mod spell;
 mod split;
@@ -54,14 +55,15 @@ impl Finisher {
             }
         }
         let Some(grammar) = &cx.spec.unknowns[position].grammar else {
-            let tidy = self.tidy(&mut cx.pool, body);
+            let tidy = if polish == Polish::Verbatim { body } else { self.tidy(&mut cx.pool, body) };
             // A normal form may need what the logic lacks, such as the `-` of a constant that was folded.
             let logic = cx.spec.logic_of(&cx.pool, position);
             let leaves_logic =
                 |body| cx.pool.subterms(&[body]).into_iter().any(|it| !logic.has_head(&cx.pool, it));
-            return Ok(if leaves_logic(tidy) && !leaves_logic(written) { written } else { tidy });
+            let body = if leaves_logic(tidy) && !leaves_logic(written) { written } else { tidy };
+            return Ok(plain::plain(&mut cx.pool, body, &cx.spec.hidden));
         };
-        if polish == Polish::None {
+        if polish <= Polish::None {
             return Ok(body);
         }
         let _timer = cx.stats.time(Phase::Spell);

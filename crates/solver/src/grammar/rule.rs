@@ -3,6 +3,8 @@
 use alchemist_term::{Args, BvOp, Fun, Op, Pool, Term};
 use itertools::Itertools;
 
+use super::Weights;
+
 pub(crate) struct Rule {
     /// The rule as it is printed, with `variables` for its holes.
     pub written: Term,
@@ -14,8 +16,10 @@ pub(crate) struct Rule {
     /// How many times it prints each hole, and how much it prints besides.
     pub uses: Vec<usize>,
     pub size: usize,
-    /// Its weight in the order of search. At least 1.
+    /// Its price in the order of search. At least 1.
     pub cost: usize,
+    /// What it adds to each weight that the search tracks.
+    pub weights: Weights,
     /// The operator that it applies to its holes in order, if it does just that.
     pub op: Option<Op>,
     /// The operator that it applies to its one hole and a constant word, if it does just that.
@@ -49,7 +53,19 @@ impl Rule {
         let cost = if holes.is_empty() { 1 } else { size.max(1) };
         let op = (!holes.is_empty() && args == variables).then_some(op);
         let choice = Choice::new(pool, &variables, meaning);
-        Rule { written, meaning, variables, holes, uses, size, cost, op, with_word, choice }
+        Rule {
+            written,
+            meaning,
+            variables,
+            holes,
+            uses,
+            size,
+            cost,
+            weights: Weights::new(),
+            op,
+            with_word,
+            choice,
+        }
     }
 
     /// The rule as it is printed, with `operands` in its holes.

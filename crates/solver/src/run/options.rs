@@ -33,6 +33,10 @@ pub struct Options {
     /// Whether definitions are printed as for the competition: without parentheses around them, and
     /// with `let` only where the grammar has one.
     pub is_bare: bool,
+    /// The most applications in each body: of rules that have non-terminals, or without a grammar of operators.
+    pub size_limit: Option<u32>,
+    /// Whether a [`Session`](crate::Session) goes on from each `check-synth` to further solutions, until it finds none.
+    pub is_stream: bool,
 }
 
 impl Default for Options {
@@ -47,6 +51,8 @@ impl Default for Options {
             memory: (4u64 << 30).try_into().unwrap_or(usize::MAX),
             is_whole_process: false,
             is_bare: false,
+            size_limit: None,
+            is_stream: false,
         }
     }
 }
@@ -62,7 +68,7 @@ impl Options {
 /// What a search should look for after an answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Demand {
-    /// A solution that has not been given.
+    /// A solution that differs from each earlier one at some point or, if a bounded effort finds none, in its text.
     Another,
     /// A solution with fewer symbols than the last.
     Smaller,
@@ -122,7 +128,7 @@ impl std::error::Error for Failure {}
 /// The answers that have been given, and how small the next must be.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Wanted {
-    given: Vec<Answer>,
+    pub given: Vec<Answer>,
     below: Option<usize>,
 }
 
@@ -132,7 +138,7 @@ impl Wanted {
     }
 
     pub fn give(&mut self, answer: Answer) {
-        self.given.push(answer);
+        self.given.extend(answer.definitions().is_some().then_some(answer));
     }
 
     pub fn demand(&mut self, demand: Demand) {

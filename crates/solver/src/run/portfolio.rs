@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use alchemist_problem::Shape;
+use alchemist_problem::{Shape, Spec};
+use itertools::Itertools;
 
+use super::{Options, pinned};
 use crate::context::{Start, Stats};
-use crate::strategies::{alchemist, circuit, enumerative, horn, infeasible, sketch, stochastic};
+use crate::strategies::{alchemist, circuit, enumerative, horn, infeasible, sketch, stochastic, variants};
 
 /// How long the first thread usually runs alone, so that an easy problem pays nothing for the others.
 const HEAD_START: Duration = Duration::from_millis(15);
@@ -35,7 +37,7 @@ pub enum Plan {
 }
 
 /// The strategies. Each one's number is its place in [`NAMES`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Method {
     Guided,
     BlackBox,
@@ -49,9 +51,12 @@ enum Method {
     Spacer,
     Ice,
     IceWithSpacer,
+    Pinned,
+    Variants,
+    Weighted,
 }
 
-pub(super) const NAMES: [&str; 12] = [
+pub(super) const NAMES: [&str; 15] = [
     "guided",
     "black-box",
     "template",
@@ -64,6 +69,9 @@ pub(super) const NAMES: [&str; 12] = [
     "horn",
     "ice",
     "ice with horn",
+    "pinned",
+    "variants",
+    "weighted",
 ];
 
 impl Default for Stats {
@@ -84,6 +92,9 @@ pub(super) struct Entry {
     pub is_random: bool,
     /// Whether it never runs out of things to try, nor of memory.
     pub is_endless: bool,
+    /// Whether it would go on to terms of any size, and whether its end is the end of all that would.
+    pub grows: bool,
+    pub has_last_word: bool,
 }
 
 impl Method {
@@ -101,17 +112,56 @@ impl Method {
             Method::Spacer => (horn::spacer::start, 4),
             Method::Ice => (horn::reducing::start, 1),
             Method::IceWithSpacer => (horn::reducing::start_with_spacer, 1),
+            Method::Pinned => (pinned::start, 1),
+            Method::Variants => (variants::start, 2),
+            Method::Weighted => (enumerative::start_weighted, 1),
         };
         let is_random = !matches!(self, Method::Circuit | Method::Unrealisable | Method::Contradiction);
-        Entry { strategy: self as usize, start, rate, is_random, is_endless: self == Method::Stochastic }
+        let is_endless = self == Method::Stochastic;
+        let grows = !matches!(self, Method::Unrealisable | Method::Contradiction);
+        Entry { strategy: self as usize, start, rate, is_random, is_endless, grows, has_last_word: false }
     }
 }
 
 impl Plan {
     /// A strategy that does not suit the problem ends at once, and the next takes its place.
-    pub(super) fn entries(self, shape: &Shape) -> Vec<Entry> {
+    pub(super) fn entries(self, spec: &Spec, options: &Options) -> Vec<Entry> {
         use Method::*;
-        let methods: &[Method] = match self {
+        let Spec { shape, conditions, .. } = spec;
+        let is_sequel = !conditions.earlier.is_empty();
+        let is_steered = !conditions.possibilities.is_empty() || is_sequel && conditions.objectives.is_some();
+        let is_weighted = !conditions.weighted.is_empty();
+        let first = [(Contradiction, is_steered), (Pinned, is_steered), (Variants, is_sequel)];
+        let mut methods = first.into_iter().filter(|it| it.1).map(|it| it.0).collect_vec();
+        // A bound on size is seldom tight, so the usual strategies come first there.
+        if is_weighted && options.size_limit.is_none() {
+            methods.push(Weighted);
+        }
+        methods.extend(self.methods(shape));
+        if is_weighted {
+            methods.extend([Weighted, Unrealisable, Contradiction]);
+        }
+        // Without a grammar, a template is the quicker way to tied calls, and enumeration no likelier.
+        let is_long_shot = |method| method == Enumerative && !shape.has_grammar && !shape.has_induction();
+        let entry = |method: Method| Entry {
+            rate: if is_long_shot(method) { Template } else { method }.entry().rate,
+            has_last_word: method == Weighted && options.size_limit.is_some(),
+            ..method.entry()
+        };
+        methods.into_iter().unique().map(entry).collect()
+    }
+
+    /// The strategies that look for a solution of a problem of this shape, likeliest first.
+    pub(super) fn finders(shape: &Shape) -> Vec<Start> {
+        let methods = Plan::Auto.methods(shape).iter();
+        let finders =
+            methods.filter(|method| !matches!(method, Method::Unrealisable | Method::Contradiction));
+        finders.map(|method| method.entry().start).collect()
+    }
+
+    fn methods(self, shape: &Shape) -> &'static [Method] {
+        use Method::*;
+        match self {
             Plan::Auto if shape.has_induction() && shape.has_grammar => {
                 &[Enumerative, IceWithSpacer, Unrealisable, Symbolic, Spacer]
             }
@@ -129,16 +179,14 @@ impl Plan {
             Plan::Stochastic => &[Stochastic],
             Plan::Horn => &[Spacer],
             Plan::Ice => &[Ice],
-        };
-        // Without a grammar, a template is the quicker way to tied calls, and enumeration no likelier.
-        let is_long_shot = |method| method == Enumerative && !shape.has_grammar && !shape.has_induction();
-        let rate = |method: Method| if is_long_shot(method) { Template } else { method }.entry().rate;
-        methods.iter().map(|&method| Entry { rate: rate(method), ..method.entry() }).collect()
+        }
     }
 
     /// How long the first strategy runs alone.
-    pub(super) fn head_start(self, shape: &Shape) -> Duration {
+    pub(super) fn head_start(self, spec: &Spec) -> Duration {
+        let Spec { shape, conditions, .. } = spec;
         match self {
+            _ if !conditions.earlier.is_empty() || !conditions.possibilities.is_empty() => HEAD_START,
             Plan::Auto if shape.has_induction() => Duration::ZERO,
             _ if shape.calls == 1 && !shape.has_grammar => LONG_HEAD_START,
             _ => HEAD_START,

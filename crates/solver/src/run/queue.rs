@@ -78,6 +78,13 @@ impl Queue {
         self.lines()[rank].entry.is_random = false;
     }
 
+    /// Ends the strategies that would go on to ever larger terms.
+    pub fn end_growing(&self) {
+        for line in self.lines().iter_mut().filter(|line| line.entry.grows) {
+            line.progress = Progress::Ended;
+        }
+    }
+
     pub fn is_running(&self, rank: usize) -> bool {
         self.lines()[rank].progress == Progress::Running
     }

@@ -274,8 +274,12 @@ impl<'a> Worker<'a> {
         }
         // The supervisor must have the reason before any thread can tell it that all is over.
         let progress = Progress::after(&end);
+        let is_last_word = turn.entry.has_last_word && matches!(end, End::Exhausted(_));
         self.team.parent.send(&Report::Ended(turn.entry.strategy, end));
         self.team.queue.set(turn.rank, progress);
+        if is_last_word {
+            self.team.queue.end_growing();
+        }
     }
 }
 

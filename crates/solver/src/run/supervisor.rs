@@ -1,6 +1,7 @@
 //! Watches a search from outside its process. If that is lost, it starts another without the strategy at fault.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use alchemist_parser::Problem;
 use alchemist_process::{Child, Event, Limits, between_forks};
@@ -9,7 +10,7 @@ use itertools::Itertools;
 
 use super::portfolio::NAMES;
 use super::team::{Brief, Report};
-use super::{Demand, Failure, Options, Stop, workers};
+use super::{Aim, Demand, Failure, Options, Stop, workers};
 use crate::context::{End, Stats};
 
 pub(crate) struct Supervisor {
@@ -17,6 +18,8 @@ pub(crate) struct Supervisor {
     problem: Option<Problem>,
     brief: Brief,
     pub child: Option<Child>,
+    /// The caller's limit on work, of which one aim may get less.
+    work_limit: Option<Duration>,
     /// Whether the next process must have one thread, as the last was lost and its threads share the blame.
     is_careful: bool,
     /// The bodies that have failed the fewest tests, with that count.
@@ -25,15 +28,48 @@ pub(crate) struct Supervisor {
 
 impl Supervisor {
     pub fn new(problem: Problem, options: Options, stats: Stats) -> Supervisor {
-        let (seal, wanted, ended) = Default::default();
-        let brief = Brief { options, stats, seal, wanted, ended };
-        Supervisor { problem: Some(problem), brief, child: None, is_careful: false, closest: None }
+        let (seal, wanted, aim, ended) = Default::default();
+        let work_limit = options.work_limit;
+        let brief = Brief { options, stats, seal, wanted, aim, ended };
+        Supervisor {
+            problem: Some(problem),
+            brief,
+            child: None,
+            work_limit,
+            is_careful: false,
+            closest: None,
+        }
     }
 
-    pub fn demand(&mut self, demand: Demand) {
-        self.brief.wanted.demand(demand);
+    /// The solutions so far.
+    pub fn given(&mut self) -> &mut Vec<Answer> {
+        &mut self.brief.wanted.given
+    }
+
+    /// Has the next answer come from a new process, which seeks `aim` with no more work than `effort`.
+    pub fn restart(&mut self, aim: Aim, effort: Option<Duration>) {
+        if self.child.take().is_some() {
+            self.brief.stats.settle();
+        }
+        self.brief.aim = aim;
+        self.brief.options.work_limit = self.work_limit.into_iter().chain(effort).min();
+        self.brief.ended.clear();
+        self.brief.wanted.demand(Demand::Another);
+        self.closest = None;
+    }
+
+    pub fn lift_size_limit(&mut self) {
+        self.brief.options.size_limit = None;
+    }
+
+    /// Has the next answer be smaller than the last. The strategies keep what they have learnt, if that still holds.
+    pub fn demand_smaller(&mut self) {
+        if self.brief.aim != Aim::Any {
+            self.restart(Aim::Any, None);
+        }
+        self.brief.wanted.demand(Demand::Smaller);
         if let Some(child) = &self.child {
-            child.send(&demand);
+            child.send(&Demand::Smaller);
         }
     }
 

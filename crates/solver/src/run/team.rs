@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::options::Wanted;
 use super::queue::Queue;
-use super::{Demand, Options};
+use super::{Aim, Demand, Options};
 use crate::context::{Allowance, Board, End, Stats};
 use crate::restate::Restatement;
 
@@ -21,6 +21,7 @@ pub(super) struct Brief {
     pub stats: Stats,
     pub seal: Seal,
     pub wanted: Wanted,
+    pub aim: Aim,
     /// The strategies that have ended, in this process or an earlier one.
     pub ended: Vec<(usize, End)>,
 }
@@ -64,7 +65,7 @@ impl Team {
         let restatement = Restatement::of(&mut problem.pool, &stated);
         let spec = restatement.as_ref().map_or(&stated, |restatement| &restatement.spec).clone();
         Team {
-            queue: Queue::new(brief.options.plan.entries(&spec.shape), &brief.ended),
+            queue: Queue::new(brief.options.plan.entries(&spec, &brief.options), &brief.ended),
             board: Arc::default(),
             memory: Allowance::new(brief.options.memory),
             orders: Mutex::new(Orders { wanted: brief.wanted.clone(), is_paused: false }),

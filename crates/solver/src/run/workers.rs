@@ -44,6 +44,10 @@ pub(super) fn search(mut problem: Problem, brief: Brief, parent: Arc<Parent>) {
     let post = posts[0].clone();
     let to_parent = parent.clone();
     let first = parent.spawn(stack, move || {
+        brief.aim.impose(&mut problem, &brief.wanted.given).expect("our own answers can be read");
+        if let Some(most) = brief.options.size_limit {
+            problem.limit_size(most);
+        }
         let team = Arc::new(Team::new(brief, to_parent, &mut problem));
         let _ = announce.send((team.clone(), (!is_alone).then(|| problem.clone())));
         Worker::new(problem, &team, &post, z3(&post, Some(supplied))).run();
@@ -55,7 +59,7 @@ pub(super) fn search(mut problem: Problem, brief: Brief, parent: Arc<Parent>) {
     drop(supply);
     let Ok((team, problem)) = announced.recv() else { return };
 
-    let head_start = options.plan.head_start(&team.spec.shape);
+    let head_start = options.plan.head_start(&team.spec);
     let mut waves = if is_alone { Vec::new() } else { vec![SPARE_START, head_start] };
     loop {
         let next_wave = waves.last().map_or(WATCH_INTERVAL, |due| due.saturating_sub(started.elapsed()));

@@ -7,3 +7,4 @@ pub(crate) mod horn;
 pub(crate) mod infeasible;
 pub(crate) mod sketch;
 pub(crate) mod stochastic;
+pub(crate) mod variants;

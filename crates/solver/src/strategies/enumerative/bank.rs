@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::index::{Index, MOST_TERMS, hash};
 use crate::behaviour::{Cell, Cells, CompiledGrammar, Points, is_specified, uninterpreted};
 use crate::context::{Work, price};
-use crate::grammar::{Derivation, IndexedGrammar, Rule, START};
+use crate::grammar::{Derivation, IndexedGrammar, Rule, START, Weights};
 
 /// The cells in one run of a kernel: enough to hide its overhead, and few enough for the first cache.
 const LANES: usize = 512;
@@ -23,6 +23,8 @@ pub(super) struct Terms {
     packed: Vec<PackedTerm>,
     /// The ids of all terms' operands, end to end.
     operands: Vec<u32>,
+    /// For each term, where the search tracks weights.
+    pub weights: Vec<Weights>,
     /// How many terms cost at most 0, 1, and so on.
     levels: Vec<usize>,
     /// How many levels it stays behind the start symbol, which has no use for its dearer terms yet.
@@ -123,9 +125,9 @@ impl Bank {
     /// An empty bank on at least one point. The holes of a rule that `is_top_down` do not lag behind its symbol.
     pub fn new(grammar: &IndexedGrammar, points: Points, is_top_down: fn(&Rule) -> bool) -> Bank {
         let empty = |lag| {
-            let (cells, packed, operands) = Default::default();
+            let (cells, packed, operands, weights) = Default::default();
             let index = Index::with_capacity(0);
-            Terms { points: points.len, cells, packed, operands, levels: vec![0], lag, index }
+            Terms { points: points.len, cells, packed, operands, weights, levels: vec![0], lag, index }
         };
         let terms = lags(grammar, is_top_down).into_iter().map(empty).collect();
         Bank { points, terms, level: 0, seen: 0, jobs: Vec::new(), registers: Vec::new(), hashes: Vec::new() }
@@ -137,8 +139,12 @@ impl Bank {
     }
 
     pub fn bytes(&self) -> usize {
-        let bytes = |Terms { cells, packed, operands, index, .. }: &Terms| {
-            size_of_val(&cells[..]) + size_of_val(&packed[..]) + size_of_val(&operands[..]) + index.bytes()
+        let bytes = |Terms { cells, packed, operands, weights, index, .. }: &Terms| {
+            size_of_val(&cells[..])
+                + size_of_val(&packed[..])
+                + size_of_val(&operands[..])
+                + size_of_val(&weights[..])
+                + index.bytes()
         };
         self.terms.iter().map(bytes).sum::<usize>() + size_of_val(&self.jobs[..])
     }
@@ -250,17 +256,28 @@ impl Bank {
         self.terms[job.symbol].index.warm(&self.hashes);
         let sort = grammar.symbols[job.symbol].sort;
         let before = self.terms[job.symbol].len();
-        for (offset, (values, &hash)) in results.chunks_exact(points).zip(&self.hashes).enumerate() {
-            let terms = &mut self.terms[job.symbol];
-            let is_useful = grammar.has_calls || values.iter().any(|&cell| is_specified(cell, sort));
-            if !is_useful || !terms.index.insert(hash, terms.packed.len()) {
-                continue;
-            }
+        for (offset, (values, &(mut key))) in results.chunks_exact(points).zip(&self.hashes).enumerate() {
             let ids = job
                 .next
                 .iter()
                 .enumerate()
                 .map(|(hole, &id)| if hole == job.inner { id + offset } else { id });
+            // Terms that behave alike but weigh differently are both kept.
+            let mut weights = None;
+            if !rule.weights.is_empty() {
+                let parts = ids.clone().zip(&rule.holes).map(|(id, &symbol)| &self.terms[symbol].weights[id]);
+                let Some(sum) = grammar.scope.scales.sum(&rule.weights, parts) else { continue };
+                key = hash(sum.iter().map(|&weight| weight as Cell).chain([key]));
+                weights = Some(sum);
+            }
+            let terms = &mut self.terms[job.symbol];
+            let is_useful = grammar.has_calls || values.iter().any(|&cell| is_specified(cell, sort));
+            if !is_useful || !terms.index.insert(key, terms.packed.len()) {
+                continue;
+            }
+            if let Some(weights) = weights {
+                terms.weights.push(weights);
+            }
             let first_operand = terms.operands.len() as u32;
             terms.cells.extend_from_slice(values);
             terms.operands.extend(ids.clone().map(|id| id as u32));

@@ -17,6 +17,7 @@ use itertools::Itertools;
 
 use crate::behaviour::{Cells, CompiledGrammar, Examples};
 use crate::context::{Allowance, Context, End, Phase, Polish, Step, Strategy, Work};
+use crate::relaxation::ceilings;
 use coupled::Coupled;
 use groups::{Group, GroupSearch, Progress};
 use separable::Separable;
@@ -44,6 +45,11 @@ pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
     Ok(Box::new(Enumerative { tasks, memory: cx.memory.another(), may_grow: true }))
 }
 
+/// Starts with a search of tuples that tells terms apart by their weights too, and so can meet weighted conjuncts.
+pub(crate) fn start_weighted(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
+    Ok(Box::new(Enumerative { tasks: vec![Task::whole(cx)], memory: cx.memory.another(), may_grow: true }))
+}
+
 /// The search that suits `group`, given the `definitions` of earlier groups.
 fn search_for(cx: &mut Context, group: &Group, definitions: &[(Fun, Term)]) -> Box<dyn GroupSearch> {
     let conjuncts = if group.is_dependent {
@@ -58,12 +64,21 @@ fn search_for(cx: &mut Context, group: &Group, definitions: &[(Fun, Term)]) -> B
         let grammar = CompiledGrammar::of(cx, &mut cells, position, definitions);
         return Box::new(Separable::new(cx, grammar, cells, examples));
     }
-    Box::new(Coupled::new(cx, &group.positions, conjuncts, definitions))
+    Box::new(Coupled::new(cx, &group.positions, conjuncts, definitions, &[]))
 }
 
 impl Task {
     fn new(group: Group) -> Task {
         Task { group, search: None, bodies: None, charged: Work::ZERO }
+    }
+
+    /// The search of tuples of all unknowns.
+    fn whole(cx: &mut Context) -> Task {
+        let group = Group::whole(&cx.spec);
+        let conjuncts = [&cx.spec.conditions.weighted[..], &group.conjuncts].concat();
+        let ceilings = if cx.spec.conditions.weighted.is_empty() { Vec::new() } else { ceilings(cx) };
+        let search = Box::new(Coupled::new(cx, &group.positions, &conjuncts, &[], &ceilings));
+        Task { search: Some(search), ..Task::new(group) }
     }
 }
 
@@ -128,9 +143,7 @@ impl Strategy for Enumerative {
         {
             *bodies = None;
         } else {
-            let group = Group::whole(&cx.spec);
-            let search = Box::new(Coupled::new(cx, &group.positions, &group.conjuncts, &[]));
-            self.tasks = vec![Task { search: Some(search), ..Task::new(group) }];
+            self.tasks = vec![Task::whole(cx)];
         }
         true
     }

@@ -6,6 +6,7 @@ use alchemist_verify::{Argument, Instance, Witness};
 use itertools::Itertools;
 
 use crate::context::{Context, End, Step, Strategy};
+use crate::relaxation::ceilings;
 use crate::sample::Sampler;
 
 /// Remainders by larger numbers are too many to close on, unless the grammar's constants share the factor.
@@ -26,12 +27,23 @@ pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
     let single = points.iter().take(FEW_POINTS).map(std::slice::from_ref);
     let counts = [2, 4, FEW_POINTS, MANY_POINTS].into_iter().map(|count| count.min(points.len())).dedup();
     let several = counts.filter(|&count| count > 1).map(|count| &points[..count]);
+    let ceilings = ceilings(cx);
     let mut claims = Vec::new();
     for group in single.chain(several) {
         for (unknown, declared) in cx.spec.unknowns.iter().enumerate() {
             let Some(grammar) = &declared.grammar else { continue };
             let moduli = if group.len() <= FEW_POINTS { moduli(&cx.pool, grammar) } else { Vec::new() };
             for modulus in moduli.into_iter().map(Some).chain([None]) {
+                for (weight, &ceiling) in ceilings.iter().enumerate() {
+                    if let Some(most) =
+                        ceiling.filter(|_| cx.spec.conditions.weights[weight].unknown == unknown)
+                    {
+                        claims.push(Witness::Instances(
+                            group.concat(),
+                            Argument::Weights { weight, most, modulus },
+                        ));
+                    }
+                }
                 claims.push(Witness::Instances(group.concat(), Argument::Behaviours { unknown, modulus }));
             }
         }

@@ -11,16 +11,19 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::context::{Context, Count, Phase, Shares, Step, Strategy, Work, price};
+use crate::relaxation::optimum;
 use crate::sample::Sampler;
 
 /// How much work each level does before the next joins in. It is also Z3's first limit.
 const HEAD_START: Work = Work::millis(100);
 /// Z3's first fillings are wrong nearly everywhere, and a few random valuations refute them without it.
 const RANDOM_VALUATIONS: usize = 48;
+/// The optimiser counts no work, so it only gets sketches that it is quick on.
+const MOST_OPTIMISED: usize = 64;
 
 #[derive(Default)]
 struct Sketch {
-    /// Each unknown's body, over its parameters and the holes.
+    /// Each unknown's body, over its parameters and the holes, and then any weights.
     bodies: Vec<(Fun, Term)>,
     holes: Vec<Term>,
     /// What the holes must satisfy.
@@ -103,6 +106,33 @@ impl<F: Family> Sketching<F> {
     }
 }
 
+impl Level {
+    /// Makes `filling` the best by the objectives, if they are linear in the holes and have a bound so far.
+    fn optimise(&self, cx: &mut Context, filling: &mut Filling) {
+        let Some(objectives) = &cx.spec.conditions.objectives else { return };
+        let pool = &mut cx.pool;
+        let mut rules = self.sketch.demands.clone();
+        rules.extend(self.instances.keys());
+        if self.sketch.holes.len() > MOST_OPTIMISED || !rules.iter().all(|&rule| pool.is_linear(rule)) {
+            return;
+        }
+        let mut best = filling.clone();
+        for (term, direction) in objectives.directed() {
+            let term = pool.inline_all(&[term], &self.sketch.bodies)[0];
+            let Some(optimum) = optimum(pool, &rules, term, direction) else { break };
+            best.extend(optimum);
+            let value = pool.simplify_with(&[term], best.clone())[0];
+            rules.push(direction.reaches(pool, term, value));
+        }
+        // The optimiser leaves out the rules that it cannot read.
+        let all = pool.and(rules);
+        let truth = pool.substitute(all, best.clone());
+        if pool.evaluate(truth) == Value::Bool(true) {
+            *filling = best;
+        }
+    }
+}
+
 /// The values of `holes` in `model`, if we can name them.
 fn filling(pool: &mut Pool, model: &Model, holes: &[Term]) -> Option<Filling> {
     let fill = |&hole: &Term| {
@@ -129,7 +159,8 @@ impl<F: Family> Strategy for Sketching<F> {
         let level = self.levels.task(position);
         match outcome {
             Outcome::Sat(model) => {
-                if let Some(filling) = filling(&mut cx.pool, &model, &level.sketch.holes) {
+                if let Some(mut filling) = filling(&mut cx.pool, &model, &level.sketch.holes) {
+                    level.optimise(cx, &mut filling);
                     self.last = position;
                     return self.family.candidate(cx, &level.sketch, &filling);
                 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Family, Filling, Sketch};
 use crate::context::{Context, End, Polish, Step, Strategy, price};
-use crate::grammar::{IndexedGrammar, START, Unfolding};
+use crate::grammar::{IndexedGrammar, START, Scales, Unfolding};
 
 struct Depths {
     grammars: Vec<IndexedGrammar>,
@@ -28,7 +28,9 @@ pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
         depths.full = depths.full.zip(grammar.greatest_height()).map(|(full, most)| full.max(most));
         depths.grammars.push(grammar);
     }
-    Ok(super::start(cx, depths, cx.spec.formula))
+    let formula =
+        cx.pool.and([cx.spec.formula].into_iter().chain(cx.spec.conditions.weighted.iter().copied()));
+    Ok(super::start(cx, depths, formula))
 }
 
 impl Family for Depths {
@@ -38,17 +40,29 @@ impl Family for Depths {
             return None;
         }
         let mut sketch = Sketch::default();
-        for (grammar, function) in self.grammars.iter().zip(cx.spec.functions()) {
-            let Unfolding { term, holes } = Unfolding::new(&mut cx.pool, grammar, depth)?;
-            sketch.bodies.push((function, term));
+        let mut weighings = Vec::new();
+        for (position, grammar) in self.grammars.iter().enumerate() {
+            let scales = Scales::of(cx, position, &vec![None; cx.spec.conditions.weights.len()]);
+            let Unfolding { term, weights, holes } = Unfolding::new(&mut cx.pool, grammar, &scales, depth)?;
+            sketch.bodies.push((cx.spec.unknowns[position].function, term));
             sketch.holes.extend(holes);
+            weighings.extend(scales.symbols().zip(weights));
+        }
+        sketch.bodies.extend(weighings);
+        // Z3 chooses the point at which each possibility holds, and meets the weights that no variable bears on.
+        let conditions = &cx.spec.conditions;
+        for &condition in conditions.possibilities.iter().chain(&conditions.weighted) {
+            let variables = cx.pool.free_variables(&[condition]);
+            let point = variables.into_iter().map(|it| (it, cx.pool.twin(it))).collect_vec();
+            let claim = cx.pool.substitute(condition, point);
+            sketch.demands.extend(cx.pool.inline_all(&[claim], &sketch.bodies));
         }
         cx.charge(price::HOLE * sketch.holes.len());
         Some(sketch)
     }
 
     fn candidate(&self, cx: &mut Context, sketch: &Sketch, filling: &Filling) -> Step {
-        let bodies = sketch.bodies.iter().map(|&(_, body)| body).collect_vec();
+        let bodies = sketch.bodies[..self.grammars.len()].iter().map(|&(_, body)| body).collect_vec();
         let always = cx.pool.bool(true);
         // A hole is a constant, or a choice of rule, which leaves no trace.
         let filled = cx.pool.rewrite_all(&bodies, |pool, term, args| {
@@ -57,8 +71,11 @@ impl Family for Depths {
             }
             filling.get(&term).copied().unwrap_or_else(|| pool.with_args(term, args))
         });
-        // Z3 takes any derivation, and spelling its meaning anew often gives a shorter one.
-        Step::candidate(filled, Polish::Spell)
+        // Z3 takes any derivation, and spelling its meaning anew often gives a shorter one, of other weights.
+        Step::candidate(
+            filled,
+            if cx.spec.conditions.weights.is_empty() { Polish::Spell } else { Polish::None },
+        )
     }
 
     fn exhausted(&self, cx: &mut Context, level: usize, valuations: &[Valuation]) -> Step {

@@ -11,7 +11,7 @@ use super::bank::Growth;
 use super::groups::{GroupSearch, NO_TERM_FITS, Progress};
 use crate::behaviour::{Cell, Cells, Kernel, Point};
 use crate::context::{Context, Count, Work, price};
-use crate::grammar::{Derivation, START};
+use crate::grammar::{Derivation, START, Scales};
 use crate::sample::neighbours;
 use tuple::{Enumerator, Tuple};
 
@@ -57,24 +57,30 @@ pub(super) struct Coupled {
 }
 
 impl Coupled {
+    /// It tracks the specification's weights if it is given their `ceilings`.
     pub fn new(
         cx: &mut Context,
         positions: &[usize],
         conjuncts: &[Term],
         definitions: &[(Fun, Term)],
+        ceilings: &[Option<i64>],
     ) -> Coupled {
         let mut cells = Cells::default();
-        let unknowns =
-            positions.iter().map(|&at| Enumerator::new(cx, &mut cells, at, definitions)).collect_vec();
+        let enumerator = |&position: &usize| {
+            let scales = Scales::of(cx, position, ceilings);
+            Enumerator::new(cx, &mut cells, position, definitions, scales)
+        };
+        let unknowns = positions.iter().map(enumerator).collect_vec();
         let conjunct = |formula| {
             let ops = cx.pool.subterms(&[formula]).into_iter().map(|term| cx.pool.op(term)).collect_vec();
+            let is_read = |unknown: &Enumerator| {
+                let mut functions = unknown.grammar.scope.scales.symbols().chain([unknown.function]);
+                functions.any(|function| ops.contains(&Op::Call(function)))
+            };
             Conjunct {
                 formula,
                 program: Program::new(&cx.pool, &cx.spec.variables, &[formula]),
-                last: unknowns
-                    .iter()
-                    .rposition(|unknown| ops.contains(&Op::Call(unknown.function)))
-                    .unwrap_or(0),
+                last: unknowns.iter().rposition(is_read).unwrap_or(0),
                 is_ground: !ops.iter().any(|op| matches!(op, Op::Var(_))),
             }
         };
@@ -229,6 +235,9 @@ impl Coupled {
         for term in pool.subterms(&[formula]) {
             self.cells.work += price::SUBTERM;
             let Op::Call(function) = pool.op(term) else { continue };
+            if cx.spec.conditions.weight(pool.op(term)).is_some() {
+                continue;
+            }
             let position = self.unknowns.iter().position(|unknown| unknown.function == function)?;
             let unknown = &mut self.unknowns[position];
             if let Some(args) =

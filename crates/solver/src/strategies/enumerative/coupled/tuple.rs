@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::behaviour::{Cell, Cells, CompiledGrammar, Point, Points, is_specified, uninterpreted};
 use crate::context::{Context, price};
-use crate::grammar::START;
+use crate::grammar::{START, Scales};
 use crate::sample::Sampler;
 use crate::strategies::enumerative::bank::{Bank, Terms};
 
@@ -36,8 +36,9 @@ impl Enumerator {
         cells: &mut Cells,
         position: usize,
         definitions: &[(Fun, Term)],
+        scales: Scales,
     ) -> Enumerator {
-        let grammar = CompiledGrammar::of(cx, cells, position, definitions);
+        let grammar = CompiledGrammar::weighed(cx, cells, position, definitions, scales);
         let mut enumerator = Enumerator {
             function: cx.spec.unknowns[position].function,
             bank: Bank::new(&grammar, Points::new(0, []), |_| false),
@@ -117,12 +118,23 @@ impl Tuple<'_> {
         self.unknowns[..self.ids.len()].iter().position(|unknown| unknown.function == function)
     }
 
+    /// The value of `function`, if it is a weight symbol of one of the chosen bodies.
+    fn weight(&self, function: Fun) -> Option<Value> {
+        self.unknowns.iter().zip(self.ids).find_map(|(unknown, &id)| {
+            let scale = unknown.grammar.scope.scales.symbols().position(|symbol| symbol == function)?;
+            Some(unknown.bodies().weights[id][scale].into())
+        })
+    }
+
     pub fn call(&self, cells: &mut Cells, function: Fun, point: &[Cell], sort: Sort) -> Cell {
         match self.position(function) {
             Some(position) => {
                 self.evaluate(cells, &self.unknowns[position], START, self.ids[position], point)
             }
-            None => uninterpreted(cells, function, point, sort),
+            None => match self.weight(function) {
+                Some(weight) => cells.encode(&weight, sort),
+                None => uninterpreted(cells, function, point, sort),
+            },
         }
     }
 
@@ -135,7 +147,7 @@ impl Tuple<'_> {
         calls: &mut Vec<(usize, Point)>,
     ) -> Value {
         let Some(position) = self.position(function).filter(|_| args.iter().all(Value::is_specified)) else {
-            return Value::Unspecified;
+            return self.weight(function).unwrap_or(Value::Unspecified);
         };
         let unknown = &self.unknowns[position];
         let point = cells.encode_all(args, &unknown.grammar.param_sorts);

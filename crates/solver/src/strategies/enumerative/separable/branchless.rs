@@ -78,7 +78,11 @@ fn express(
 ) -> Option<Term> {
     let mut source = grammar.source.clone();
     source.symbols[START].rules.splice(..0, holes.iter().copied());
-    let scope = Scope { params: holes.to_vec(), definitions: grammar.scope.definitions.clone() };
+    let scope = Scope {
+        params: holes.to_vec(),
+        definitions: grammar.scope.definitions.clone(),
+        scales: Default::default(),
+    };
     let grammar = CompiledGrammar::new(&mut cx.pool, cells, source, scope, meaning);
 
     let sampler = Sampler::new(&cx.pool, holes, &[]);
