@@ -67,9 +67,8 @@ impl Solver {
     /// A search that starts when it is first asked for an answer.
     pub fn search(&mut self, problem: Problem) -> Search<'_> {
         self.rest();
-        let mut objectives =
-            problem.conditions.objectives.iter().flat_map(|objectives| objectives.directed());
-        let has_real_objective = objectives.any(|(term, _)| problem.pool.sort(term) == Sort::Real);
+        let has_real_objective =
+            problem.conditions.reported().iter().any(|&term| problem.pool.sort(term) == Sort::Real);
         let supervisor = Supervisor::new(problem, self.options.clone(), self.stats.clone());
         Search {
             solver: self,

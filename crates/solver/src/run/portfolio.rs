@@ -131,7 +131,7 @@ impl Plan {
         let is_sequel = !conditions.earlier.is_empty();
         let is_steered = !conditions.possibilities.is_empty() || is_sequel && conditions.objectives.is_some();
         let is_weighted = !conditions.weighted.is_empty();
-        let first = [(Contradiction, is_steered), (Pinned, is_steered), (Variants, is_sequel)];
+        let first = [(Pinned, is_steered), (Variants, is_sequel), (Contradiction, is_steered)];
         let mut methods = first.into_iter().filter(|it| it.1).map(|it| it.0).collect_vec();
         // A bound on size is seldom tight, so the usual strategies come first there.
         if is_weighted && options.size_limit.is_none() {
