@@ -249,5 +249,9 @@ fn an_interpolant_reads_what_both_sides_share() {
     }
     let (interpolants, errors) = solve("", &format!("{script} (get-interpolant-next)"));
     assert_eq!((interpolants.len(), errors.as_str()), (2, ""));
+    let functions = "(declare-fun g (Int) Int) (declare-fun h (Int) Int) (declare-const a Int)
+        (assert (< 3 (h a) (g a))) (get-interpolant I (> (g a) 0))";
+    assert!(!solve("", functions).0[0].contains("(h "));
+    assert!(check(functions, "(define-fun I () Bool (< 3 (h a) (g a)))").starts_with("wrong"));
     assert_eq!(run("", "(declare-const a Int) (assert (> a 0)) (get-interpolant I (> a 1))").0, "fail\n");
 }

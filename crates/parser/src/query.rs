@@ -1,6 +1,6 @@
 //! The commands that pose a problem of their own: `optimize-synth`, `get-abduct` and `get-interpolant`.
 
-use alchemist_problem::{Direction, Objectives, Origin};
+use alchemist_problem::{Direction, Objectives, Origin, tabulate};
 use alchemist_term::{Op, Sort, Term};
 use rustc_hash::FxHashSet;
 
@@ -49,7 +49,7 @@ impl Elaborator<'_> {
     /// An interpolant follows from the assertions and implies the goal. Unless a grammar says otherwise, it
     /// reads only what they share.
     fn interpolant(&mut self, assertions: Term, interpolant: Term, goal: Term) {
-        let crate::Problem { pool, scope, constraints, unknowns, .. } = &mut *self.problem;
+        let crate::Problem { pool, scope, constraints, unknowns, variables, .. } = &mut *self.problem;
         constraints.push(pool.app(Op::Implies, &[assertions, interpolant]));
         constraints.push(pool.app(Op::Implies, &[interpolant, goal]));
         if unknowns[0].grammar.is_some() {
@@ -59,15 +59,20 @@ impl Elaborator<'_> {
             let expanded = pool.inline(side);
             pool.subterms(&[expanded]).into_iter().map(|term| pool.op(term)).collect()
         });
-        let is_shared = |name: &str| {
-            let op = match scope.background(name) {
-                Some(Meaning::Universal(constant)) => pool.op(constant),
-                Some(Meaning::Operator(op)) => op,
-                _ => return false,
-            };
-            sides.iter().all(|side| side.contains(&op))
-        };
-        scope.uninterpreted = scope.uninterpreted.iter().filter(|name| is_shared(name)).cloned().collect();
+        let is_shared = |op| sides.iter().all(|side| side.contains(&op));
+        let mut private = FxHashSet::default();
+        // What is not shared stops being background, and is as universal as any variable.
+        for name in scope.uninterpreted.clone() {
+            match scope.background(&name) {
+                Some(Meaning::Universal(constant)) if !is_shared(pool.op(constant)) => {}
+                Some(Meaning::Operator(op @ Op::Call(function))) if !is_shared(op) => {
+                    variables.push(tabulate(pool, function));
+                }
+                _ => continue,
+            }
+            private.insert(name);
+        }
+        scope.uninterpreted.retain(|name| !private.contains(name));
     }
 
     fn objectives(&mut self, list: Node, attributes: &[Node], origin: Origin) -> Result<()> {

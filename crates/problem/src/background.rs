@@ -139,7 +139,7 @@ impl Background {
 }
 
 /// Makes `function` a macro that looks its arguments up in a new variable, and gives that.
-fn tabulate(pool: &mut Pool, function: Fun) -> Term {
+pub fn tabulate(pool: &mut Pool, function: Fun) -> Term {
     let Function { name, params, sort, .. } = pool.function(function).clone();
     let sort =
         params.iter().rfold(sort, |element, &param| Sort::Array(pool.array(pool.sort(param), element)));

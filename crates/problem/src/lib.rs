@@ -15,7 +15,7 @@ mod shape;
 mod spec;
 mod weight;
 
-pub use background::Background;
+pub use background::{Background, tabulate};
 pub use conditions::{Conditions, Direction, Objectives};
 pub use default::constants;
 pub use grammar::{Grammar, NonTerminal, Unknown};

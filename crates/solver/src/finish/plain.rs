@@ -3,6 +3,9 @@
 use alchemist_term::{BitVec, BvOp, BvRelation, Number, Op, Pool, Sort, Term};
 use itertools::Itertools;
 
+/// Each pair of operands takes an equation, so a longer `distinct` stays.
+const MOST_DISTINCT: usize = 8;
+
 /// `body` without the abbreviations that some client cannot read. It brings in none of the `hidden` operators.
 pub(super) fn plain(pool: &mut Pool, body: Term, hidden: &[Op]) -> Term {
     pool.rewrite(body, |pool, term, args| {
@@ -24,7 +27,7 @@ fn spelt_out(pool: &mut Pool, term: Term, args: &[Term]) -> Option<Term> {
         // UCLID5 cannot read `bvsge`, and takes `bvslt` for the unsigned order.
         (Op::BvCompare(BvRelation::Sge), &[a, b]) => pool.app(Op::BvCompare(BvRelation::Sle), &[b, a]),
         (Op::BvCompare(BvRelation::Slt), &[a, b]) => pool.app(Op::BvCompare(BvRelation::Sgt), &[b, a]),
-        (Op::Distinct, _) | (Op::Xor, [_, _]) => {
+        (Op::Distinct, _) | (Op::Xor, [_, _]) if args.len() <= MOST_DISTINCT => {
             let equations = args.iter().tuple_combinations().map(|(&a, &b)| pool.app(Op::Eq, &[a, b]));
             let differences = equations.collect_vec().into_iter().map(|it| pool.not(it)).collect_vec();
             pool.and(differences)
