@@ -290,8 +290,8 @@ fn a_mistake_in_the_problem_is_no_verdict() {
 #[test]
 fn a_problem_that_we_cannot_read_makes_no_answer_wrong() {
     judge(
-        "(define-fun-rec g ((n Int)) Int (ite (<= n 0) 0 (g (- n 1))))
-         (synth-fun f () Int) (constraint (= f (g 3))) (check-synth)",
+        "(declare-codatatypes ((Stream 0)) (((next (rest Stream)))))
+         (synth-fun f () Int) (constraint (= f 0)) (check-synth)",
         "(define-fun f () Int 0) ==> undecided: ",
     );
 }

@@ -43,7 +43,10 @@ impl Problem {
             let mut differences = Vec::new();
             for (unknown, body) in self.unknowns.iter().zip(bodies) {
                 let meaning = self.pool.inline_all(&[body.shared], &meanings)[0];
-                meanings.push((unknown.function, meaning));
+                // A recursive body cannot be expanded, but only the same function satisfies its equation.
+                if !self.pool.calls(&[meaning], unknown.function) {
+                    meanings.push((unknown.function, meaning));
+                }
                 let params = self.pool.function(unknown.function).params.clone();
                 let call = self.pool.app(Op::Call(unknown.function), &params);
                 let agreement = self.pool.app(Op::Eq, &[call, meaning]);

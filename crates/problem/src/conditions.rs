@@ -63,6 +63,11 @@ impl Objectives {
 }
 
 impl Conditions {
+    /// Whether a search has nothing to heed in them.
+    pub fn is_empty(&self) -> bool {
+        self.weighted.is_empty() && self.possibilities.is_empty() && self.earlier.is_empty()
+    }
+
     /// The position of the weight whose symbol is `op`.
     pub fn weight(&self, op: Op) -> Option<usize> {
         self.weights.iter().position(|weight| op == Op::Call(weight.symbol))

@@ -115,6 +115,7 @@ impl Spec {
         constraints: &[Term],
     ) -> Arc<Spec> {
         let statement = Statement {
+            conditions: Conditions::default(),
             logic: self.logic,
             hidden: self.hidden.clone(),
             unknowns,

@@ -106,21 +106,18 @@ impl Verifier {
         (vec![i64::try_from(count).unwrap_or(i64::MAX).into()], true)
     }
 
-    fn is_satisfiable(&mut self, pool: &Pool, formula: Term, limit: u64) -> Result<bool, Verdict> {
+    fn is_satisfiable(&mut self, pool: &mut Pool, formula: Term, limit: u64) -> Result<bool, Verdict> {
         if let Some(truth) = Program::new(pool, &[], &[formula]).for_proof().run([]).as_bool() {
             return Ok(truth);
         }
         let before = self.smt.work();
         match self.check(pool, formula, limit) {
             Outcome::Sat(model) => {
-                // Z3 may only have approximated a function, and does so with a recursive one.
+                // Z3 may only have approximated an operator that it lacks.
                 let variables = pool.free_variables(&[formula]);
-                let mut program = Program::new(pool, &variables, &[formula]).for_proof();
-                let recurs =
-                    || pool.subterms(&[formula]).iter().any(|&it| matches!(pool.op(it), Op::Recur(_)));
-                let is_model =
-                    program.run(model.values(pool, &variables)).as_bool().unwrap_or_else(|| !recurs());
-                if is_model { Ok(true) } else { Err(Verdict::Undecided) }
+                let mut program = Program::new(pool, &variables, &[formula]);
+                let is_spurious = program.run(model.values(pool, &variables)).as_bool() == Some(false);
+                if is_spurious { Err(Verdict::Undecided) } else { Ok(true) }
             }
             Outcome::Unsat => Ok(false),
             Outcome::Unknown if self.smt.work() - before >= limit => Err(Verdict::OutOfWork),

@@ -81,7 +81,7 @@ impl Verifier {
             }
             Err(Verdict::Inconclusive) => {
                 Judgement::Undecided("no fault was found, but a short induction did not prove it".to_owned())
-}
+            }
             Err(Verdict::Inadmissible(reason)) => Judgement::Wrong(reason),
             Err(_) if !self.spec.conditions.weights.is_empty() => {
                 Judgement::Undecided("Z3 gave up, or the body has too many weights to try".to_owned())

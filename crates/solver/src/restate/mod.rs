@@ -43,7 +43,9 @@ pub(crate) struct Restatement {
 impl Restatement {
     /// The restatement of `stated`, if it has recursive grammars, or records or functions that can be taken apart.
     pub fn of(pool: &mut Pool, stated: &Arc<Spec>) -> Option<Restatement> {
-        let plan = steps::plan(pool, stated).or_else(|| records::plan(pool, stated))?;
+        // Side conditions are not restated, so only a recursive grammar is worth searching without their guidance.
+        let plan = steps::plan(pool, stated)
+            .or_else(|| stated.conditions.is_empty().then(|| records::plan(pool, stated))?)?;
         let unknowns = plan.unknowns.iter().map(|(unknown, _)| unknown.clone()).collect_vec();
         let (variables, meanings): (Vec<Term>, Vec<Term>) = plan.variables.iter().copied().unzip();
         Some(Restatement {
