@@ -92,7 +92,7 @@ impl Restatement {
                 Argument::Behaviours { unknown: stated_position(unknown), modulus }
             }
             Argument::TruthTables { unknown } => Argument::TruthTables { unknown: stated_position(unknown) },
-            Argument::Outputs | Argument::Derivations => argument,
+            Argument::Outputs | Argument::Derivations | Argument::Weights { .. } => argument,
         };
         let instances = instances.iter().filter_map(|instance| self.stated_instance(pool, instance));
         Some(Witness::Instances(
