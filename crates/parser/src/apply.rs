@@ -5,10 +5,11 @@ use alchemist_term::{Args, FloatOp, Op, Sort, SortError, Symbol, Term};
 use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::literal::check_width;
+use crate::overflow::Overflow;
 use crate::scope::Meaning;
 use crate::sexp::{Kind, Node};
 use crate::version::Version;
-use crate::{builtin, tuple};
+use crate::{builtin, collection, tuple};
 
 /// The head of an application.
 enum Head<'a> {
@@ -19,6 +20,7 @@ enum Head<'a> {
     Tuple(&'a str, &'a [Node]),
     /// `(_ update selector)`
     Update(Node),
+    Overflow(Overflow),
     /// `(_ divisible n)`
     Divisible(Node),
     /// cvc5 prints `div_total` and the like, which give a value of its choice at zero.
@@ -41,6 +43,7 @@ impl<'a> Elaborator<'a> {
             Head::Tuple(name, indices) => self.tuple_term(head, name, indices, operands, args),
             Head::Update(selector) => self.update(head, selector, operands, args),
             Head::Op(op) => self.apply(head, op, operands, args).map(|term| self.as_spelt(head, term)),
+            Head::Overflow(op) => self.overflow(head, op, operands, args),
             Head::Divisible(divisor) => self.divisible(head, divisor, operands, args),
             Head::Total(op) => self.total(head, op, operands, args),
         }
@@ -83,7 +86,9 @@ impl<'a> Elaborator<'a> {
             return match name.strip_suffix("_total").and_then(builtin::operator) {
                 Some(op @ (Op::Div | Op::Mod | Op::Divide)) if self.place.is_answer() => Ok(Head::Total(op)),
                 _ if tuple::PLAIN.contains(&name) => Ok(Head::Tuple(name, &[])),
-                _ => Err(self.undeclared(node, "function", name)),
+                _ => Overflow::from_name(name)
+                    .map(Head::Overflow)
+                    .ok_or_else(|| self.undeclared(node, "function", name)),
             };
         }
         match tree.form(node) {
@@ -181,8 +186,10 @@ impl<'a> Elaborator<'a> {
             }
             self.problem.pool.try_app(op, &args).map_err(|error| self.misapplied(head, operands, error))
         })?;
-        if let Sort::BitVec(width) = self.problem.pool.sort(term) {
-            check_width(head, width as usize)?;
+        match self.problem.pool.sort(term) {
+            Sort::BitVec(width) => _ = check_width(head, width as usize)?,
+            sort @ (Sort::Seq(_) | Sort::Set(_)) => self.check_size(head, sort)?,
+            _ => {}
         }
         self.note_call(head, term).and(Ok(term))
     }
@@ -227,7 +234,8 @@ impl<'a> Elaborator<'a> {
                 Some(if position == 1 { index } else { element })
             }
             (Op::Divide | Op::ToInt | Op::IsInt | Op::Float(FloatOp::Convert(_)), _) => Some(Sort::Real),
-            (Op::Div | Op::Mod | Op::IntToBv(_) | Op::Str(_), _) => None,
+            (Op::Div | Op::Mod | Op::IntToBv(_) | Op::Str(_) | Op::Seq(_), _) => None,
+            (Op::Set(_), _) => collection::member_sort(pool, args),
             _ => has_real.then_some(Sort::Real),
         };
         sort.unwrap_or(Sort::Int)

@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
-use alchemist_term::{Op, ReOp, Rounding, StrOp};
+use alchemist_term::{Op, ReOp, Rounding, SetOp, StrOp};
 use rustc_hash::FxHashMap;
+
+use crate::overflow;
 
 /// Spellings that are older or newer than SMT-LIB 2.6.
 const SYNONYMS: &[(Op, &str)] = &[
@@ -19,6 +21,17 @@ const SYNONYMS: &[(Op, &str)] = &[
     (Op::Re(ReOp::FromStr), "str.to.re"),
     (Op::Re(ReOp::Matches), "str.in.re"),
     (Op::Re(ReOp::None), "re.nostr"),
+    (Op::Str(StrOp::ToUpper), "str.toupper"),
+    (Op::Str(StrOp::ToLower), "str.tolower"),
+    (Op::Set(SetOp::Singleton), "singleton"),
+    (Op::Set(SetOp::Insert), "insert"),
+    (Op::Set(SetOp::Union), "union"),
+    (Op::Set(SetOp::Inter), "intersection"),
+    (Op::Set(SetOp::Minus), "setminus"),
+    (Op::Set(SetOp::Member), "member"),
+    (Op::Set(SetOp::Subset), "subset"),
+    (Op::Set(SetOp::Card), "card"),
+    (Op::Set(SetOp::Choose), "choose"),
 ];
 
 static OPERATORS: LazyLock<FxHashMap<&str, Op>> =
@@ -42,17 +55,24 @@ pub(crate) fn is_indexed_synonym(name: &str) -> bool {
 /// Every plain symbol that the theories define.
 pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
     let modes = Rounding::ALL.into_iter().flat_map(|mode| -> [&str; 2] { mode.names() });
-    Op::named().map(|(_, name)| name).chain(["true", "false"]).chain(modes)
+    Op::named()
+        .map(|(_, name)| name)
+        .chain(["true", "false"])
+        .chain(modes)
+        .chain(overflow::NAMED.map(|named| named.1))
 }
+
+const HIGHER_ORDER: [&str; 6] =
+    ["set.map", "set.filter", "set.fold", "set.all", "set.some", "set.comprehension"];
 
 /// The standard theory or feature that a sort or an operator belongs to, if we do not support it.
 pub(crate) fn unsupported(name: &str) -> Option<&'static str> {
     Some(match name.split('.').next()? {
-        "seq" | "Seq" => "sequences",
-        "set" | "Set" | "bag" | "Bag" => "sets and bags",
-        "sbv_to_int" | "bvnego" | "bvuaddo" | "bvsaddo" | "bvumulo" | "bvsmulo" | "bvusubo" | "bvssubo"
-        | "bvsdivo" => "SMT-LIB 2.7",
-        _ if name.starts_with("str.replace_re") => "regular expressions",
+        "bag" | "Bag" => "bags",
+        "Relation" => "relations",
+        _ if name.starts_with("rel.") => "relations",
+        _ if matches!(name, "set.universe" | "set.complement") => "the universe of a set",
+        _ if HIGHER_ORDER.contains(&name) => "higher-order operators on sets",
         _ => return None,
     })
 }

@@ -133,10 +133,8 @@ impl<'a> Elaborator<'a> {
         let is_own = self.owner.as_ref().is_some_and(|(owner, _)| *owner == name);
         match builtin::unsupported(name) {
             _ if is_own => Error::mistake(node, format!("{} cannot call itself", quote(name))),
-            // Without a dot, `set` or `seq` is more likely to be a name of the user's.
-            Some(theory) if !matches!(name, "set" | "seq" | "bag") => {
-                Error::unsupported(node, &format!("{} ({theory})", quote(name)))
-            }
+            // Without a dot, `bag` is more likely to be a name of the user's.
+            Some(theory) if name != "bag" => Error::unsupported(node, &format!("{} ({theory})", quote(name))),
             _ => {
                 let known = self.locals.keys().copied().chain(self.problem.scope.names(self.horizon));
                 Error::unknown(node, what, name, known.chain(builtin::names()))
@@ -205,6 +203,9 @@ impl Elaborator<'_> {
             None if matches!(name, "tuple.unit" | "mkTuple") => {
                 self.tuple_term(node, name, &[], &[], Args::new())
             }
+            None if self.is_empty_collection(node) => {
+                Err(self.tree.expected(node, &quote(&format!("(as {name} SORT)"))))
+            }
             None => self.rounding_mode(name).map_or_else(|| self.symbolic_literal(node, name), Ok),
         }
     }
@@ -228,6 +229,7 @@ impl Elaborator<'_> {
             "!" => self.annotated(node, operands),
             "_" => self.special_float(node, operands).unwrap_or_else(|| self.indexed_literal(node, operands)),
             "as" => match *operands {
+                [name, sort] if self.is_empty_collection(name) => self.empty_collection(name, sort),
                 [name, sort] if self.is_constructor_term(name) => {
                     let sort = self.sort(sort)?;
                     let id = self.constructor_of(name, sort, "the term")?;

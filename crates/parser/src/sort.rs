@@ -83,6 +83,12 @@ impl Elaborator<'_> {
                 Sort::Array(self.problem.pool.array(index, element))
             }
             (None, "Array", _) => return Err(tree.expected(node, "`(Array SORT SORT)`")),
+            (None, "Seq" | "Set", &[element]) => {
+                let element = self.sort_under(element, params, depth + 1)?;
+                let id = self.problem.pool.elements(element);
+                if name == "Seq" { Sort::Seq(id) } else { Sort::Set(id) }
+            }
+            (None, "Seq" | "Set", _) => return Err(tree.expected(node, &quote(&format!("({name} SORT)")))),
             (None, "->", [.., _, _]) => {
                 let sorts = self.sorts_under(operands, params, depth)?;
                 self.problem.scope.is_higher_order = true;
@@ -120,6 +126,8 @@ impl Elaborator<'_> {
                 "BitVec",
                 "FloatingPoint",
                 "Array",
+                "Seq",
+                "Set",
                 "Tuple",
             ]),
         )

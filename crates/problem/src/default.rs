@@ -8,7 +8,7 @@ use alchemist_term::{
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use crate::{Grammar, Logic, NonTerminal, Spec, float};
+use crate::{Grammar, Logic, NonTerminal, Spec, collection, float};
 
 /// Each constant multiplies the number of terms, and `(Constant S)` stands for the rest.
 const MOST_CONSTANTS: usize = 12;
@@ -126,7 +126,10 @@ fn theory_operators(
 
 /// Whether the values of `sort` are literals.
 fn is_atomic(sort: Sort) -> bool {
-    !matches!(sort, Sort::Array(_) | Sort::Declared(_) | Sort::Function(_) | Sort::RegLan)
+    !matches!(
+        sort,
+        Sort::Array(_) | Sort::Declared(_) | Sort::Function(_) | Sort::RegLan | Sort::Seq(_) | Sort::Set(_)
+    )
 }
 
 /// `sorts`, and those of their values' parts.
@@ -136,6 +139,8 @@ fn sorts_within(pool: &Pool, mut sorts: IndexSet<Sort>) -> IndexSet<Sort> {
         next += 1;
         match sort {
             Sort::String => sorts.extend([Sort::Int]),
+            Sort::Seq(id) => sorts.extend([pool.element(id), Sort::Int]),
+            Sort::Set(id) => sorts.extend([pool.element(id)]),
             Sort::Float(_) => sorts.extend([Sort::Rounding]),
             Sort::Array(array) => sorts.extend(<[Sort; 2]>::from(pool.array_parts(array))),
             Sort::Function(_) => {
@@ -175,7 +180,7 @@ fn is_rare(op: Op) -> bool {
     use Op::*;
     matches!(op, Xor | Abs | Div | Mod | Divide | ToInt | IsInt | Bv(_) | Str(_) | Concat | BvComp | BvToNat)
         || matches!(op, Extract(..) | ZeroExtend(_) | SignExtend(_) | Repeat(_) | IntToBv(_))
-        || matches!(op, RotateLeft(_) | RotateRight(_) | ConstArray(_) | Float(_))
+        || matches!(op, RotateLeft(_) | RotateRight(_) | ConstArray(_) | Float(_) | Seq(_) | Set(_))
 }
 
 /// The usual operators on `sort`, each with the sorts of its arguments.
@@ -228,6 +233,8 @@ fn operators(pool: &Pool, sort: Sort) -> Vec<(Op, Vec<Sort>)> {
         Sort::Float(format) => shapes.extend(float::operators(format)),
         // A mode is seldom worth computing.
         Sort::Rounding => shapes.retain(|(op, _)| *op == Op::Eq),
+        Sort::Seq(id) => shapes.extend(collection::sequence_operators(pool, id)),
+        Sort::Set(id) => shapes.extend(collection::set_operators(pool, id)),
         Sort::RegLan => {}
     }
     shapes
@@ -246,6 +253,8 @@ pub fn constants(pool: &Pool, formula: Term, sort: Sort) -> Vec<Value> {
         Sort::Float(format) => float::simplest(format),
         Sort::Rounding => Rounding::ALL.map(Value::Rounding).into(),
         Sort::String => vec!["".into()],
+        Sort::Seq(_) => vec![Value::Seq([].into())],
+        Sort::Set(_) => vec![Value::Set([].into())],
         Sort::RegLan => [ReOp::None, ReOp::All, ReOp::AllChar].map(|op| apply(Op::Re(op), [].iter())).into(),
         Sort::Array(array) => {
             let elements = constants(pool, formula, pool.array_parts(array).1);

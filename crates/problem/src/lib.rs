@@ -3,6 +3,7 @@
 //! A [`Spec`] is made once from a problem's [`Statement`], with its [`Shape`], and never changes.
 
 mod background;
+mod collection;
 mod conditions;
 mod default;
 mod float;

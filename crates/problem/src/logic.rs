@@ -21,6 +21,10 @@ pub struct Logic {
     pub floats: bool,
     /// Whether it has strings and regular languages. They bring numerals, but no arithmetic.
     pub strings: bool,
+    /// Whether it has sequences, which come with strings. They too bring numerals.
+    pub sequences: bool,
+    /// Whether it has finite sets.
+    pub sets: bool,
     /// Whether it has arrays.
     pub arrays: bool,
     /// Whether every reader takes `(/ 1 3)` for a real in it. Where not, `(/ 1.0 3.0)` is safe.
@@ -51,6 +55,8 @@ impl Logic {
             bit_vectors: !is_known || theories.contains("BV"),
             floats: !is_known || theories.contains("FP"),
             strings: !is_known || theories.contains('S'),
+            sequences: !is_known || theories.contains('S'),
+            sets: !is_known,
             arrays: !is_known || theories.contains('A'),
             numeral_fractions: base == "ALL" || is_known && reals && (integers || theories.is_empty()),
         }
@@ -65,6 +71,8 @@ impl Logic {
                 Sort::Real => self.reals = true,
                 Sort::BitVec(_) => self.bit_vectors = true,
                 Sort::Float(_) | Sort::Rounding => self.floats = true,
+                Sort::Seq(_) => self.sequences = true,
+                Sort::Set(_) => self.sets = true,
                 Sort::String | Sort::RegLan => self.strings = true,
                 Sort::Array(_) => self.arrays = true,
                 Sort::Bool | Sort::Declared(_) | Sort::Function(_) => {}
@@ -89,10 +97,12 @@ impl Logic {
 
     fn has(self, sort: Sort) -> bool {
         match sort {
-            Sort::Int => self.integers || self.strings,
+            Sort::Int => self.integers || self.strings || self.sequences,
             Sort::Real => self.reals,
             Sort::BitVec(_) => self.bit_vectors,
             Sort::Float(_) | Sort::Rounding => self.floats,
+            Sort::Seq(_) => self.sequences,
+            Sort::Set(_) => self.sets,
             Sort::String | Sort::RegLan => self.strings,
             Sort::Array(_) => self.arrays,
             Sort::Bool | Sort::Declared(_) | Sort::Function(_) => true,

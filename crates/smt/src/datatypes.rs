@@ -85,7 +85,9 @@ fn field_sorts(pool: &Pool, datatype: SortId) -> Vec<Sort> {
     let mut sorts = Vec::new();
     while let Some(sort) = waiting.pop() {
         match sort {
-            Sort::Array(_) | Sort::Function(_) => waiting.extend(pool.sort_parts(sort)),
+            Sort::Array(_) | Sort::Function(_) | Sort::Seq(_) | Sort::Set(_) => {
+                waiting.extend(pool.sort_parts(sort))
+            }
             _ => sorts.push(sort),
         }
     }
@@ -121,6 +123,8 @@ impl Group {
                 let (index, element) = pool.array_parts(array);
                 format!("(Array {} {})", self.name(pool, index), self.name(pool, element))
             }
+            (None, Sort::Seq(id)) => format!("(Seq {})", self.name(pool, pool.element(id))),
+            (None, Sort::Set(id)) => format!("(Array {} Bool)", self.name(pool, pool.element(id))),
             (None, Sort::Declared(id)) => {
                 let position = self.members.get_index_of(&id).expect("a sort that is not given is a member");
                 format!("d{}m{position}", self.number)

@@ -72,8 +72,8 @@ impl Writer<'_> {
         stand_in: impl FnOnce(&mut Self) -> Option<Z3_ast>,
     ) -> Option<Z3_ast> {
         let value = self.pool.evaluate(term);
-        if value.is_specified() {
-            return self.constant(&value, self.pool.sort(term));
+        if let Some(constant) = self.constant(&value, self.pool.sort(term)) {
+            return Some(constant);
         }
         self.known.encodings.loose.insert(term);
         stand_in(self)
@@ -93,6 +93,14 @@ impl Writer<'_> {
         let lemma = self.fill(pattern, args)?;
         self.known.encodings.lemmas.entry(term).or_default().push(lemma);
         Some(())
+    }
+
+    /// The conjunction of any number of formulas.
+    pub fn all_of(&self, formulas: &[Z3_ast]) -> Option<Z3_ast> {
+        match formulas {
+            [] => z3!(Z3_mk_true(self.c)),
+            _ => z3!(Z3_mk_and(self.c, formulas.len() as u32, formulas.as_ptr())),
+        }
     }
 
     fn sorts_of(&self, args: &[Z3_ast]) -> Option<Vec<Z3_sort>> {

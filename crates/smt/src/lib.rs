@@ -20,6 +20,7 @@
 #[macro_use]
 mod library;
 
+mod cardinality;
 mod context;
 mod datatypes;
 mod eliminate;
@@ -28,6 +29,8 @@ mod float;
 mod horn;
 mod read;
 mod refine;
+mod sequence;
+mod set;
 mod solver;
 mod write;
 

@@ -1,6 +1,6 @@
 //! Z3's terms as ours. Operators are known by name: their numbers differ between versions of Z3.
 
-use alchemist_term::{Array, BitVec, FloatOp, Number, Op, Pool, Sort, Term, Value, apply, string};
+use alchemist_term::{Array, BitVec, FloatOp, Number, Op, Pool, SeqOp, Sort, Term, Value, apply, string};
 use rustc_hash::FxHashMap;
 use z3_sys::{AstKind, SortKind, Z3_L_TRUE, Z3_L_UNDEF, Z3_ast, Z3_func_decl};
 
@@ -44,6 +44,8 @@ impl Smt {
                 Some(op @ (Op::Construct(_) | Op::Store | Op::Float(FloatOp::FromFields))) => {
                     apply(op, args.iter())
                 }
+                Some(op @ Op::Seq(SeqOp::Unit | SeqOp::Concat)) => apply(op, args.iter()),
+                _ if self.name(declaration)? == "seq.empty" => Value::Seq([].into()),
                 _ if self.name(declaration)? == "const" => Array::constant(args.pop()?).into(),
                 _ => return None,
             });

@@ -4,7 +4,7 @@ use alchemist_term::{Op, Pool, Sort, Term, Value};
 use z3_sys::{Z3_L_FALSE, Z3_L_TRUE, Z3_ast, Z3_model, Z3_solver};
 
 use crate::context::text;
-use crate::{Smt, float};
+use crate::{Smt, float, set};
 
 /// Rewriting is only a shortcut, so it gets few steps.
 const MOST_REWRITES: u32 = 20_000;
@@ -298,11 +298,16 @@ impl Model {
     /// The value of `term`; unspecified if it is one that we cannot name, such as a root of 2.
     pub fn value(&self, pool: &Pool, term: Term) -> Value {
         let _call = self.smt.enter(0);
-        let evaluate = |mut ast: Z3_ast| {
-            z3!(Z3_model_eval(self.smt.raw(), self.raw, ast, true, &mut ast)).then_some(ast)
-        };
-        let evaluated = self.smt.write(pool, term).and_then(evaluate);
-        evaluated.and_then(|ast| self.smt.read_value_with(ast, &evaluate)).unwrap_or(Value::Unspecified)
+        let evaluated = self.smt.write(pool, term).and_then(|ast| self.evaluate(ast));
+        let mut value = evaluated.and_then(|ast| self.smt.read_value_with(ast, &|ast| self.evaluate(ast)));
+        if set::holds_sets(pool, pool.sort(term), &mut Vec::new()) {
+            value = value.and_then(|value| set::with_sets(pool, &value, pool.sort(term)));
+        }
+        value.unwrap_or(Value::Unspecified)
+    }
+
+    pub(crate) fn evaluate(&self, mut ast: Z3_ast) -> Option<Z3_ast> {
+        z3!(Z3_model_eval(self.smt.raw(), self.raw, ast, true, &mut ast)).then_some(ast)
     }
 
     /// The values of `terms`.

@@ -9,6 +9,7 @@ use z3_sys::{Z3_ast, Z3_context, Z3_func_decl, Z3_sort, Z3_symbol};
 
 use crate::Smt;
 use crate::encode::Encodings;
+use crate::set::holds_sets;
 
 /// What has been handed to Z3 so far.
 #[derive(Default)]
@@ -33,6 +34,7 @@ impl Smt {
             if !writer.known.terms.contains_key(&term) {
                 let args: Vec<Z3_ast> = pool.args(term).iter().map(|arg| writer.known.terms[arg]).collect();
                 let written = writer.node(term, &args)?;
+                writer.note_set(term, written)?;
                 writer.known.terms.insert(term, written);
             }
         }
@@ -61,7 +63,18 @@ impl Writer<'_> {
         let fold = |function| args[1..].iter().try_fold(args[0], |left, &right| call(function, left, right));
         let chain = |link: &dyn Fn(Z3_ast, Z3_ast) -> Option<Z3_ast>| chain(c, args, link);
         let is_set = |bit| z3!(Z3_mk_eq(c, bit, z3!(Z3_mk_int(c, 1, z3!(Z3_mk_bv_sort(c, 1))?))?));
+        if let Op::Str(op) = op
+            && let Some(encoded) = self.string(op, term, args)
+        {
+            return encoded;
+        }
+        let binds_set = || {
+            let mut bound = self.pool.args(term).iter().rev().skip(1);
+            bound.any(|&variable| holds_sets(self.pool, self.pool.sort(variable), &mut Vec::new()))
+        };
         match op {
+            // Z3 would range over infinite sets too.
+            _ if op.is_binder() && binds_set() => None,
             Op::Const(_) => self.constant(self.pool.value(term)?, self.pool.sort(term)),
             Op::Var(_) => {
                 let (name, sort) = (self.name()?, self.sort(self.pool.sort(term))?);
@@ -135,6 +148,8 @@ impl Writer<'_> {
                 })
             }
             Op::Float(op) => self.float(op, term, args),
+            Op::Seq(op) => self.sequence(op, term, args),
+            Op::Set(op) => self.set(op, term, args),
             Op::Str(StrOp::Lt | StrOp::Le) => {
                 let declaration = self.declaration(op, &self.pool.args(term)[..2])?;
                 chain(&|left, right| z3!(Z3_mk_app(c, declaration, 2, [left, right].as_ptr())))
@@ -169,6 +184,15 @@ impl Writer<'_> {
             Value::BitVec(bits) => numeral(bits.to_unsigned().to_string()),
             Value::Float(float) => self.float_constant(float),
             Value::Rounding(mode) => self.rounding_mode(*mode),
+            Value::Seq(items) => self.sequence_constant(items, sort),
+            Value::Set(members) => self.set_constant(members, sort),
+            Value::Data(id, values) => {
+                let fields = values.iter().zip(&self.pool.constructor(*id).fields);
+                let args: Vec<_> =
+                    fields.map(|(value, field)| self.constant(value, field.1)).collect::<Option<_>>()?;
+                let constructor = *self.known.declarations.get(&(Op::Construct(*id), args.len()))?;
+                z3!(Z3_mk_app(c, constructor, args.len() as u32, args.as_ptr()))
+            }
             Value::String(codes) => {
                 let escaped =
                     CString::new(codes.iter().map(|code| format!("\\u{{{code:x}}}")).join("")).ok()?;
@@ -201,6 +225,8 @@ impl Writer<'_> {
             Sort::BitVec(width) => z3!(Z3_mk_bv_sort(c, width)),
             Sort::Float(format) => z3!(Z3_mk_fpa_sort(c, format.exponent(), format.significand())),
             Sort::Rounding => z3!(Z3_mk_fpa_rounding_mode_sort(c)),
+            Sort::Seq(id) => self.sort(self.pool.element(id)).and_then(|it| z3!(Z3_mk_seq_sort(c, it))),
+            Sort::Set(id) => self.sort(self.pool.element(id)).and_then(|it| z3!(Z3_mk_set_sort(c, it))),
             Sort::String => z3!(Z3_mk_string_sort(c)),
             Sort::RegLan => z3!(Z3_mk_re_sort(c, z3!(Z3_mk_string_sort(c))?)),
             Sort::Array(array) | Sort::Function(array) => {

@@ -78,8 +78,9 @@ fn random_application(pool: &mut Pool, rng: &mut Rng, op: Op, terms: &[Vec<Term>
 fn every_operator_agrees_with_z3() {
     let (mut pool, mut rng) = (Pool::default(), Rng::with_seed(1));
     let (constants, mut ops) = materials(&mut pool, &mut rng);
-    // Floats have a test of their own, in formats that Z3 takes.
-    ops.extend(Op::named().map(|(op, _)| op).filter(|op| !matches!(op, Op::Float(_))));
+    // These theories have tests of their own.
+    let is_here = |op: &Op| !matches!(op, Op::Float(_) | Op::Seq(_) | Op::Set(_));
+    ops.extend(Op::named().map(|(op, _)| op).filter(is_here));
     let mut by_sort: Vec<Vec<Term>> = Vec::new();
     let add = |by_sort: &mut Vec<Vec<Term>>, pool: &Pool, term| {
         let is_small = pool.size(term) <= 12

@@ -9,6 +9,7 @@ impl Pool {
     pub fn sort_parts(&self, sort: Sort) -> SmallVec<[Sort; 2]> {
         match sort {
             Sort::Array(id) | Sort::Function(id) => <[Sort; 2]>::from(self.array_parts(id)).into(),
+            Sort::Seq(id) | Sort::Set(id) => smallvec![self.element(id)],
             Sort::Declared(id) => self.sort_args(id).into(),
             Sort::Bool | Sort::Int | Sort::Real | Sort::BitVec(_) | Sort::String | Sort::RegLan => {
                 smallvec![]
@@ -22,6 +23,8 @@ impl Pool {
         match sort {
             Sort::Array(_) => Sort::Array(self.array(parts[0], parts[1])),
             Sort::Function(_) => Sort::Function(self.array(parts[0], parts[1])),
+            Sort::Seq(_) => Sort::Seq(self.elements(parts[0])),
+            Sort::Set(_) => Sort::Set(self.elements(parts[0])),
             Sort::Declared(id) => Sort::Declared(self.instance(self.family(id), parts)),
             Sort::Bool | Sort::Int | Sort::Real | Sort::BitVec(_) | Sort::String | Sort::RegLan => sort,
             Sort::Float(_) | Sort::Rounding => sort,

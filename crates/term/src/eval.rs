@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use num_bigint::BigInt;
 
-use crate::{BitVec, BvOp, Number, Op, Value, array, float, language, string};
+use crate::{BitVec, BvOp, Number, Op, Value, array, float, language, sequence, set, string};
 
 /// The value of `op` on `args`, which must have the sorts that it takes.
 ///
@@ -26,6 +26,8 @@ pub fn apply<'a>(op: Op, args: impl ExactSizeIterator<Item = &'a Value> + Clone)
         }
         Op::Abs | Op::ToReal | Op::Coerce | Op::ToInt | Op::IsInt | Op::IntToBv(_) => conversion(op, args),
         Op::Float(op) => float::apply(op, args),
+        Op::Seq(op) => sequence::apply(op, args),
+        Op::Set(op) => set::apply(op, args),
         Op::Str(op) => string::apply(op, args),
         Op::Construct(_) | Op::Field(..) | Op::Is(_) => datatype(op, args),
         Op::Const(_) | Op::Var(_) | Op::Call(_) | Op::Recur(_) | Op::Apply => None,

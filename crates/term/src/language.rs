@@ -1,5 +1,7 @@
 //! Regular languages, and whether a string is in one.
 
+use std::ops::Range;
+
 use crate::{Op, ReOp, Value};
 
 pub(crate) fn apply<'a>(op: Op, mut args: impl Iterator<Item = &'a Value> + Clone) -> Option<Value> {
@@ -11,6 +13,18 @@ pub(crate) fn apply<'a>(op: Op, mut args: impl Iterator<Item = &'a Value> + Clon
     }
     let (text, language) = (args.next()?.as_string()?, args.next()?);
     Some(ends(language, text, &only(0, text))?[text.len()].into())
+}
+
+/// The leftmost word of `language` in `text` that has at least so many characters, and the shortest there.
+/// The outer `None` says that this cannot be told.
+pub(crate) fn first_match(language: &Value, text: &[u32], least: usize) -> Option<Option<Range<usize>>> {
+    for start in 0..=text.len() {
+        let ends = ends(language, text, &only(start, text))?;
+        if let Some(end) = (start + least..=text.len()).find(|&end| ends[end]) {
+            return Some(Some(start..end));
+        }
+    }
+    Some(None)
 }
 
 /// A set of positions in a text, from 0 to its length.

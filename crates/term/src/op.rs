@@ -1,6 +1,6 @@
 //! The operators of SMT-LIB 2.6's theories, and their names.
 
-use crate::{ArrayId, ConstructorId, Format, Fun};
+use crate::{ArrayId, ConstructorId, ElementId, Format, Fun};
 
 /// An enum of operators with their SMT-LIB names, followed by any variants that have none.
 macro_rules! operators {
@@ -71,6 +71,10 @@ operators! {
     Re(ReOp),
     /// `(_ re.loop least most)`
     ReLoop(u32, u32),
+    /// An operator on sequences.
+    Seq(SeqOp),
+    /// An operator on sets.
+    Set(SetOp),
     /// `(as const SORT)`
     ConstArray(ArrayId),
     /// A datatype constructor.
@@ -141,6 +145,8 @@ operators! {
         Replace = "str.replace", ReplaceAll = "str.replace_all",
         IsDigit = "str.is_digit", ToCode = "str.to_code", FromCode = "str.from_code",
         ToInt = "str.to_int", FromInt = "str.from_int",
+        ToUpper = "str.to_upper", ToLower = "str.to_lower", Rev = "str.rev", Update = "str.update",
+        ReplaceRe = "str.replace_re", ReplaceReAll = "str.replace_re_all",
     }
 }
 
@@ -151,6 +157,30 @@ operators! {
         Concat = "re.++", Union = "re.union", Inter = "re.inter", Diff = "re.diff", Comp = "re.comp",
         Star = "re.*", Plus = "re.+", Opt = "re.opt", Range = "re.range",
     }
+}
+
+operators! {
+    /// An operator on sequences.
+    SeqOp {
+        Unit = "seq.unit", Concat = "seq.++", Len = "seq.len", Rev = "seq.rev",
+        Nth = "seq.nth", At = "seq.at", Extract = "seq.extract", Update = "seq.update", IndexOf = "seq.indexof",
+        PrefixOf = "seq.prefixof", SuffixOf = "seq.suffixof", Contains = "seq.contains",
+        Replace = "seq.replace", ReplaceAll = "seq.replace_all",
+    }
+    /// `(as seq.empty SORT)`
+    Empty(ElementId),
+}
+
+operators! {
+    /// An operator on finite sets.
+    SetOp {
+        Singleton = "set.singleton", Insert = "set.insert",
+        Union = "set.union", Inter = "set.inter", Minus = "set.minus",
+        Member = "set.member", Subset = "set.subset", Card = "set.card", Choose = "set.choose",
+        IsEmpty = "set.is_empty", IsSingleton = "set.is_singleton",
+    }
+    /// `(as set.empty SORT)`
+    Empty(ElementId),
 }
 
 impl Op {
@@ -168,6 +198,8 @@ impl Op {
             .chain(lift(StrOp::NAMED, Op::Str))
             .chain(lift(ReOp::NAMED, Op::Re))
             .chain(lift(FloatOp::NAMED, Op::Float))
+            .chain(lift(SeqOp::NAMED, Op::Seq))
+            .chain(lift(SetOp::NAMED, Op::Set))
     }
 
     /// The operator that SMT-LIB calls `name`.

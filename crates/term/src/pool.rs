@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::declared::Declarations;
-use crate::{ArrayId, FloatOp, Number, Op, Sort, SortError, Value, apply};
+use crate::{ArrayId, FloatOp, Number, Op, SeqOp, SetOp, Sort, SortError, Value, apply};
 
 /// A term of some [`Pool`]. Equal terms are the same term, and arguments come before their parents.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -75,6 +75,7 @@ pub struct Pool {
     /// The macros that stand for operators of the theories.
     spellings: IndexMap<Spelling, Fun, FxBuildHasher>,
     arrays: IndexSet<(Sort, Sort), FxBuildHasher>,
+    pub(crate) elements: IndexSet<Sort, FxBuildHasher>,
     pub(crate) declarations: Declarations,
 }
 
@@ -118,6 +119,11 @@ impl Pool {
             let parts: Vec<Value> = self.args(term).iter().map(part).collect::<Option<_>>()?;
             return Some(apply(op, parts.iter()));
         }
+        match self.op(term) {
+            Op::Seq(op) => return self.sequence_literal(op, term),
+            Op::Set(op) => return self.set_literal(op, term),
+            _ => {}
+        }
         let plain = |term| self.value(term).cloned();
         let signed = |term, inner: &dyn Fn(Term) -> Option<Value>| match (self.op(term), self.args(term)) {
             (Op::Sub, &[negated]) => Some(apply(Op::Sub, [inner(negated)?].iter())),
@@ -149,6 +155,9 @@ impl Pool {
 impl Pool {
     /// `op` applied to `args`, exactly as given, if their sorts suit it.
     pub fn try_app(&mut self, op: Op, args: &[Term]) -> Result<Term, SortError> {
+        if let (Op::Seq(SeqOp::Unit) | Op::Set(SetOp::Singleton), &[element]) = (op, args) {
+            self.elements(self.sort(element));
+        }
         let sort = self.result_sort(op, args)?;
         Ok(self.intern(op, sort, args))
     }
@@ -216,6 +225,8 @@ impl Pool {
                 let table = self.constant(table, Sort::Array(id));
                 self.intern(Op::Tabulated(id), sort, &[table])
             }
+            (Value::Seq(items), Sort::Seq(id)) => self.sequence_term(id, &items),
+            (Value::Set(members), Sort::Set(id)) => self.set_term(id, &members),
             (Value::Closure(closure), _) => closure.term(self),
             (value, _) => {
                 let (index, _) = self.values.insert_full(value);

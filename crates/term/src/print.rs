@@ -177,6 +177,8 @@ impl Pool {
             Op::IntToBv(width) => write!(out, "(_ int2bv {width})"),
             Op::ReLoop(least, most) => write!(out, "(_ re.loop {least} {most})"),
             Op::ConstArray(array) => write!(out, "(as const {})", self.show_sort(Sort::Array(array))),
+            Op::Seq(op) => self.write_sequence_head(out, op),
+            Op::Set(op) => self.write_set_head(out, op),
             Op::Float(op) => float::write(op, out),
             Op::Forall => out.write_str("forall"),
             Op::Exists => out.write_str("exists"),
@@ -198,6 +200,8 @@ impl Pool {
                 [] => Symbol(self.sort_name(id)).fmt(out),
                 args => self.write_compound(out, self.sort_name(id), args),
             },
+            Sort::Seq(id) => self.write_compound(out, "Seq", &[self.element(id)]),
+            Sort::Set(id) => self.write_compound(out, "Set", &[self.element(id)]),
             Sort::Array(_) => self.write_compound(out, "Array", &self.sort_parts(sort)),
             Sort::Function(_) => {
                 let (params, result) = self.uncurried(sort);

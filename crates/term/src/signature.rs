@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{BvOp, Op, Pool, ReOp, Sort, StrOp, Term, float};
+use crate::{BvOp, Op, Pool, ReOp, Sort, StrOp, Term, float, sequence, set};
 
 /// Why an operator cannot be applied to some arguments.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -197,6 +197,8 @@ impl Pool {
             Op::ZeroExtend(extra) | Op::SignExtend(extra) => check.resized(|width| width.checked_add(extra)),
             Op::Repeat(count) => check.resized(|width| width.checked_mul(count)),
             Op::Float(op) => float::sort(op, &check),
+            Op::Seq(op) => sequence::sort(op, &check),
+            Op::Set(op) => set::sort(op, &check),
             Op::Str(op) => string_sort(op, &check),
             Op::Re(op) => language_sort(op, &check),
             Op::ReLoop(..) => check.exactly([Sort::RegLan], Sort::RegLan),
@@ -244,6 +246,9 @@ fn string_sort(op: StrOp, check: &Check) -> Checked {
         StrOp::IndexOf => check.exactly([String, String, Int], Int),
         StrOp::PrefixOf | StrOp::SuffixOf | StrOp::Contains => check.exactly([String, String], Bool),
         StrOp::Replace | StrOp::ReplaceAll => check.exactly([String; 3], String),
+        StrOp::ToUpper | StrOp::ToLower | StrOp::Rev => check.exactly([String], String),
+        StrOp::Update => check.exactly([String, Int, String], String),
+        StrOp::ReplaceRe | StrOp::ReplaceReAll => check.exactly([String, Sort::RegLan, String], String),
         StrOp::IsDigit => check.exactly([String], Bool),
     }
 }

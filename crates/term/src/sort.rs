@@ -21,6 +21,10 @@ pub enum Sort {
     String,
     /// Regular languages.
     RegLan,
+    /// Finite sequences.
+    Seq(ElementId),
+    /// Finite sets.
+    Set(ElementId),
     /// Arrays.
     Array(ArrayId),
     /// Functions of one argument, which may give further functions. Their values are those of arrays.
@@ -39,6 +43,10 @@ impl Sort {
 /// An index sort paired with an element sort.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ArrayId(pub(crate) u32);
+
+/// The sort of the elements of a sequence or a set.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ElementId(pub(crate) u32);
 
 /// A declared sort.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

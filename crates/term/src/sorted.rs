@@ -12,6 +12,9 @@ impl Pool {
             (Value::Float(float), Sort::Float(format)) => float.format() == format,
             (Value::Rounding(_), Sort::Rounding) => true,
             (Value::String(codes), Sort::String) => codes.iter().all(|&code| code <= string::MAX_CODE),
+            (Value::Seq(items), Sort::Seq(id)) | (Value::Set(items), Sort::Set(id)) => {
+                items.iter().all(|item| self.is_of_sort(item, self.element(id)))
+            }
             (Value::Data(id, values), Sort::Declared(datatype)) => {
                 let constructor = self.constructor(*id);
                 constructor.datatype == datatype

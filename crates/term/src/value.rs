@@ -19,6 +19,10 @@ pub enum Value {
     Rounding(Rounding),
     /// A string of code points.
     String(Arc<[u32]>),
+    /// A sequence, none of whose elements is unspecified.
+    Seq(Arc<[Value]>),
+    /// A set, as [`Value::set_of`] makes it.
+    Set(Arc<[Value]>),
     /// A constructor with its fields, none of them unspecified.
     Data(ConstructorId, Arc<[Value]>),
     /// An array, or a function by its table.
@@ -63,12 +67,25 @@ impl Value {
         if let Value::String(text) = self { Some(text) } else { None }
     }
 
+    /// The elements, if this is a sequence.
+    pub fn as_sequence(&self) -> Option<&[Value]> {
+        if let Value::Seq(items) = self { Some(items) } else { None }
+    }
+
+    /// The members, if this is a set.
+    pub fn as_set(&self) -> Option<&[Value]> {
+        if let Value::Set(members) = self { Some(members) } else { None }
+    }
+
     /// Whether the two are equal, if that can be told. One array, function or language has many spellings.
     #[inline]
     pub fn same(&self, other: &Value) -> Option<bool> {
         match (self, other) {
             (Value::Unspecified, _) | (_, Value::Unspecified) => None,
             (Value::Data(a, left), Value::Data(b, right)) if a == b => {
+                Value::all(left.iter().zip(right.iter()).map(|(left, right)| left.same(right)))
+            }
+            (Value::Seq(left), Value::Seq(right)) if left.len() == right.len() => {
                 Value::all(left.iter().zip(right.iter()).map(|(left, right)| left.same(right)))
             }
             (Value::Array(left), Value::Array(right)) => left.same(right),
@@ -81,7 +98,7 @@ impl Value {
 
     pub(crate) fn has_one_spelling(&self) -> bool {
         match self {
-            Value::Data(_, fields) => fields.iter().all(Value::has_one_spelling),
+            Value::Data(_, parts) | Value::Seq(parts) => parts.iter().all(Value::has_one_spelling),
             other => !matches!(
                 other,
                 Value::Array(_) | Value::Closure(_) | Value::Language(..) | Value::Unspecified

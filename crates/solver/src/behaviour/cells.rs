@@ -170,7 +170,7 @@ fn heap_bytes(value: &Value) -> usize {
         }
         Value::BitVec(bits) => bits.width() as usize / 8,
         Value::String(text) => size_of_val(&text[..]),
-        Value::Data(_, parts) | Value::Language(_, parts) => {
+        Value::Data(_, parts) | Value::Language(_, parts) | Value::Seq(parts) | Value::Set(parts) => {
             let texts = parts.iter().filter(|part| part.as_string().is_some());
             size_of_val(&parts[..]) + texts.map(heap_bytes).sum::<usize>()
         }

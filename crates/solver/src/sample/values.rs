@@ -1,7 +1,8 @@
 //! Random inputs, at the scales that a formula cares about.
 
 use alchemist_term::{
-    ArrayId, BitVec, BvOp, ConstructorId, Number, Op, Pool, Rounding, Sort, SortId, Term, Value, apply,
+    ArrayId, BitVec, BvOp, ConstructorId, ElementId, Number, Op, Pool, Rounding, Sort, SortId, Term, Value,
+    apply,
 };
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
@@ -39,6 +40,8 @@ pub(crate) struct Sampler {
     datatypes: FxHashMap<SortId, Vec<(ConstructorId, Vec<Sort>)>>,
     /// Each array's sorts of index and element.
     arrays: FxHashMap<ArrayId, (Sort, Sort)>,
+    /// The sort of the elements of each sequence and set.
+    elements: FxHashMap<ElementId, Sort>,
     has_tokens: bool,
 }
 
@@ -57,7 +60,13 @@ impl Sampler {
         let mut datatypes = FxHashMap::default();
         let mut waiting = sorts.clone();
         let mut arrays = FxHashMap::default();
+        let mut elements = FxHashMap::default();
         while let Some(sort) = waiting.pop() {
+            if let Sort::Seq(id) | Sort::Set(id) = sort
+                && elements.insert(id, pool.element(id)).is_none()
+            {
+                waiting.push(pool.element(id));
+            }
             if let Sort::Array(id) | Sort::Function(id) = sort
                 && arrays.insert(id, pool.array_parts(id)).is_none()
             {
@@ -81,6 +90,7 @@ impl Sampler {
             constants,
             datatypes,
             arrays,
+            elements,
             has_tokens: false,
         }
     }
@@ -133,6 +143,13 @@ impl Sampler {
                     array = apply(Op::Store, [array, part(index)?, part(element)?].iter());
                 }
                 Some(array).filter(Value::is_specified)?
+            }
+            Sort::Seq(id) | Sort::Set(id) => {
+                // Fewer with depth, so that a datatype which recurs through a collection ends.
+                let count = rng.usize(..(MOST_PARTS >> depth.min(FREE_DEPTH)).max(1));
+                let items = (0..count).map(|_| self.value(rng, self.elements[&id], radius, depth + 1));
+                let items: Vec<Value> = items.collect::<Option<_>>()?;
+                if let Sort::Seq(_) = sort { Value::Seq(items.into()) } else { Value::set_of(items)? }
             }
             Sort::Declared(id) if self.has_tokens && self.datatypes[&id].is_empty() => {
                 rng.i64(0..TOKENS).into()
