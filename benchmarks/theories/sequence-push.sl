@@ -1,0 +1,10 @@
+; Push onto a stack that is kept as a sequence with its top first.
+(set-logic ALL)
+(synth-fun pushed ((s (Seq Int)) (x Int)) (Seq Int) ((S (Seq Int)) (I Int))
+  ((S (Seq Int) (s (seq.unit I) (seq.++ S S) (seq.extract S I I))) (I Int (x 0 1 (seq.len S)))))
+(declare-var s (Seq Int))
+(declare-var x Int)
+(constraint (= (seq.nth (pushed s x) 0) x))
+(constraint (= (seq.extract (pushed s x) 1 (seq.len s)) s))
+(constraint (= (seq.len (pushed s x)) (+ (seq.len s) 1)))
+(check-synth)
