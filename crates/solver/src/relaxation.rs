@@ -88,8 +88,12 @@ pub(crate) fn pins_for_objectives(cx: &mut Context, objectives: &Objectives) -> 
 
 /// For each weight, the most that a solution can have, if the constraints or its grammar tell. A weight whose
 /// rules may be negative has none, as the parts of a body may then weigh more than the whole.
+/// The list is empty if no constraint reads a weight, and so there is none to track.
 pub(crate) fn ceilings(cx: &mut Context) -> Vec<Option<i64>> {
     let Context { pool, spec, .. } = cx;
+    if spec.conditions.weighted.is_empty() {
+        return Vec::new();
+    }
     let mut calls = Calls::default();
     let mut rules = calls.abstracted(pool, &spec.conditions.weighted);
     let mut ceilings = Vec::new();

@@ -19,7 +19,7 @@ const MOST_BEHAVIOURS: usize = 2_000;
 /// The values at each point, and the weight, which is 0 without a [`Scale`].
 type Behaviours = IndexSet<(Vec<Value>, i64), FxBuildHasher>;
 
-/// How derivations are weighed. No rule may weigh less than 0, as those above the `most` are dropped.
+/// How derivations are weighed. Those above the `most` are dropped, and so is all that is made of them.
 pub(crate) struct Scale<'a> {
     pub symbol: Fun,
     pub table: &'a WeightTable,

@@ -88,10 +88,7 @@ impl Verifier {
             format!("{} is {}", pool.show(symbol), options.iter().join(" or "))
         };
         let found = symbols.iter().zip(&options).map(show).join(", and ");
-        Err(Verdict::Inadmissible(format!(
-            "a constraint on weights fails: {found}\n{}",
-            self.show(pool, stated)
-        )))
+        Err(Verdict::Inadmissible(format!("{found}, which breaks {}", self.show(pool, stated))))
     }
 
     /// The weights that `body` may have, least first, and whether those are all.

@@ -104,7 +104,9 @@ impl Verifier {
             Argument::Weights { weight, most, modulus } => {
                 let spec = self.spec.clone();
                 let weight = spec.conditions.weights.get(weight)?;
-                let table = weight.table.as_ref().filter(|table| table.is_monotone())?;
+                let table = weight.table.as_ref()?;
+                // Where a rule can take weight off, a heavy part may belong to a light body.
+                let most = if table.is_monotone() { most } else { i64::MAX };
                 let scale = behaviours::Scale { symbol: weight.symbol, table, most };
                 formula = self.within_reach(pool, formula, weight.unknown, modulus, Some(scale), limit)?;
             }

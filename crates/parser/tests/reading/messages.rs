@@ -20,7 +20,7 @@ fn an_error_shows_its_place_and_its_line() {
     for line_end in ["\r\n", "\r"] {
         assert_eq!(rendered(&text.replace('\n', line_end)), rendered(text));
     }
-    assert_eq!(rendered("\u{feff}(assert true)"), rendered("(assert true)"));
+    assert_eq!(rendered("\u{feff}(assume 1)"), rendered("(assume 1)"));
 }
 
 #[test]

@@ -76,7 +76,7 @@ impl Task {
     fn whole(cx: &mut Context) -> Task {
         let group = Group::whole(&cx.spec);
         let conjuncts = [&cx.spec.conditions.weighted[..], &group.conjuncts].concat();
-        let ceilings = if cx.spec.conditions.weighted.is_empty() { Vec::new() } else { ceilings(cx) };
+        let ceilings = ceilings(cx);
         let search = Box::new(Coupled::new(cx, &group.positions, &conjuncts, &[], &ceilings));
         Task { search: Some(search), ..Task::new(group) }
     }

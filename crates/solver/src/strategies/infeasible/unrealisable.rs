@@ -35,9 +35,8 @@ pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
             let moduli = if group.len() <= FEW_POINTS { moduli(&cx.pool, grammar) } else { Vec::new() };
             for modulus in moduli.into_iter().map(Some).chain([None]) {
                 for (weight, &ceiling) in ceilings.iter().enumerate() {
-                    if let Some(most) =
-                        ceiling.filter(|_| cx.spec.conditions.weights[weight].unknown == unknown)
-                    {
+                    if cx.spec.conditions.weights[weight].unknown == unknown {
+                        let most = ceiling.unwrap_or(i64::MAX);
                         claims.push(Witness::Instances(
                             group.concat(),
                             Argument::Weights { weight, most, modulus },
