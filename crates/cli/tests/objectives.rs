@@ -235,7 +235,9 @@ fn an_abduct_is_consistent_and_implies_the_goal() {
     assert_eq!((abducts.len(), errors.as_str()), (3, ""));
     let choice = format!("{script} (get-abduct A (< y x) ((S Bool)) ((S Bool (false (< x 3) (< y 3)))))");
     assert!(run("", &choice).0.ends_with(")\n(define-fun A () Bool (< y 3))\n"));
-    assert_eq!(run("", &format!("{context} (get-abduct A (< x 0))")).0, "fail\n");
+    let then = "(reset-assertions) (synth-fun f () Int) (constraint (= f 1)) (check-synth)";
+    let replies = run("", &format!("{context} (get-abduct A (< x 0)) {then}")).0;
+    assert_eq!(replies, "fail\n(\n(define-fun f () Int 1)\n)\n");
 }
 
 #[test]

@@ -110,11 +110,15 @@ const COMMANDS: &[(&str, &str, [Support; 2])] = &[
 ];
 
 impl Dialect {
-    /// The dialect of a script that has stated nothing of synthesis yet, and now has the command `name`.
+    /// The dialect of a script that states nothing so far, and now has the command `name`.
     pub fn shown_by(self, name: &str) -> Dialect {
         let is_query = COMMANDS.iter().any(|row| row.0 == name && row.2[0] == Query);
         let is_smt = is_query || name == "assert" || SMT_QUERIES.contains(&name);
-        if self == Dialect::Sygus && is_smt { Dialect::Queries } else { self }
+        match self {
+            Dialect::SmtLib => self,
+            _ if is_smt => Dialect::Queries,
+            _ => Dialect::Sygus,
+        }
     }
 
     fn support(self, &(name, _, [sygus, smt_lib]): &(&str, &str, [Support; 2])) -> Support {

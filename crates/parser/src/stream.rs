@@ -132,7 +132,6 @@ impl Stream {
             Some(Event::CheckSynth | Event::Next | Event::Unread) => self.input.note_answer(),
             Some(Event::Reset) => {
                 self.stop.rearm();
-                self.dialect = Dialect::Sygus;
                 self.last_question = None;
             }
             Some(Event::Exit) => self.has_exited = true,

@@ -126,7 +126,8 @@ impl Refinement {
     fn check_count(&mut self, pool: &Pool, model: &Model, term: Term) -> Option<bool> {
         let size = usize::try_from(model.value(pool, term).as_number()?.to_i64()?).ok()?;
         let is_forced = self.counted.contains(&(term, size));
-        let is_true = model.value(pool, pool.args(term)[0]).as_set().map_or(is_forced, |set| set.len() == size);
+        let is_true =
+            model.value(pool, pool.args(term)[0]).as_set().map_or(is_forced, |set| set.len() == size);
         // Z3 4.8.12 can break a lemma in its model of an array with few indices.
         if is_forced && !is_true {
             return None;

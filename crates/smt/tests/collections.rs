@@ -9,7 +9,9 @@ use itertools::Itertools;
 const CORE: [Op; 7] = [Op::Eq, Op::Eq, Op::Not, Op::And, Op::Ite, Op::Lt, Op::Add];
 
 fn value(pool: &Pool, rng: &mut Rng, sort: Sort) -> Value {
-    let items = |rng: &mut Rng, id| (0..rng.usize(..4)).map(|_| value(pool, rng, pool.element(id))).collect::<Vec<_>>();
+    let items = |rng: &mut Rng, id| {
+        (0..rng.usize(..4)).map(|_| value(pool, rng, pool.element(id))).collect::<Vec<_>>()
+    };
     match sort {
         Sort::Bool => rng.bool().into(),
         Sort::BitVec(width) => BitVec::from_word(width, rng.u64(..4)).into(),
@@ -38,7 +40,8 @@ fn formula(pool: &mut Pool, rng: &mut Rng, variables: &[Term], ops: &[Op]) -> Te
         });
         let is_known = |sort| sorts.contains(&sort) || matches!(sort, Sort::Bool | Sort::RegLan);
         let is_fit = |&term: &Term| {
-            let compares_languages = matches!(op, Op::Eq | Op::Ite) && pool.sort(pool.args(term)[1]) == Sort::RegLan;
+            let compares_languages =
+                matches!(op, Op::Eq | Op::Ite) && pool.sort(pool.args(term)[1]) == Sort::RegLan;
             is_known(pool.sort(term)) && pool.size(term) < 16 && !compares_languages
         };
         let Some(term) = made.filter(is_fit) else { continue };
@@ -79,7 +82,9 @@ fn assert_sound(element: Sort, sort: impl Fn(&mut Pool) -> Sort, ops: &[Op]) {
         let mut solver = smt.solver(if rng.bool() { Engine::Incremental } else { Engine::Automatic });
         solver.limit(100_000);
         solver.assert(&pool, formula);
-        if std::env::var("V").is_ok() { println!("OPEN? {}", pool.show(formula)); }
+        if std::env::var("V").is_ok() {
+            println!("OPEN? {}", pool.show(formula));
+        }
         match solver.check(&pool, &[]) {
             Outcome::Sat(model) => {
                 let values = model.values(&pool, &variables);
@@ -95,7 +100,10 @@ fn assert_sound(element: Sort, sort: impl Fn(&mut Pool) -> Sort, ops: &[Op]) {
                 }
                 proofs += 1;
             }
-            Outcome::Unknown => { open += 1; println!("OPEN {}", pool.show(formula)) }
+            Outcome::Unknown => {
+                open += 1;
+                println!("OPEN {}", pool.show(formula))
+            }
         }
     }
     let tally = format!("{}: {models} models, {proofs} proofs, {open} open", pool.show_sort(sort));
@@ -123,7 +131,8 @@ fn sequences_agree_with_z3() {
 #[test]
 fn stand_ins_for_string_operators_are_true_to_them() {
     use StrOp::*;
-    let strings = [ToUpper, ToLower, Rev, Update, ReplaceRe, ReplaceReAll, Concat, At, Substr, Len].map(Op::Str);
+    let strings =
+        [ToUpper, ToLower, Rev, Update, ReplaceRe, ReplaceReAll, Concat, At, Substr, Len].map(Op::Str);
     let languages = [ReOp::FromStr, ReOp::Plus].map(Op::Re);
     assert_sound(Sort::String, |_| Sort::String, &[&strings[..], &languages].concat());
 }

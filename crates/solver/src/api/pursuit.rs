@@ -11,8 +11,10 @@ use super::Search;
 use crate::context::Stats;
 use crate::run::{Aim, Failure, Stop};
 
-/// The work after which a search for something that may not exist is given up.
-const EFFORT: Duration = Duration::from_secs(3);
+/// The work after which a search for something that may not exist is given up: at least this much, and at
+/// least so many times what the first answer took, as the problem is then no easier.
+pub(super) const LEAST_EFFORT: Duration = Duration::from_secs(3);
+const FIRST_ANSWERS: u32 = 8;
 /// The work for a search that is only a short cut.
 const GLANCE: Duration = Duration::from_millis(100);
 /// Z3 does not count all of its work, so the clock ends a search that has taken this much longer than its effort.
@@ -39,9 +41,16 @@ impl Search<'_> {
         self.supervisor.answer(&limits, &mut || (means.progress)(&self.solver.stats))
     }
 
+    /// The work for a gain that may never come. A caller who sets a time limit is willing to wait for it.
+    fn patience(&self, means: &Means) -> Option<Duration> {
+        means.limits.deadline.is_none().then_some(self.effort)
+    }
+
     /// The first answer.
     pub(super) fn first(&mut self, means: &mut Means) -> Result<Answer, Failure> {
+        let start = Instant::now();
         let answer = self.pursue(Aim::Any, None, means)?;
+        self.effort = LEAST_EFFORT.max(start.elapsed() * FIRST_ANSWERS);
         match self.solver.options.size_limit {
             Some(most) if answer.definitions().is_none() => {
                 // That was proved of small bodies only.
@@ -64,8 +73,11 @@ impl Search<'_> {
             let now = Instant::now();
             let deadline = means.limits.deadline.map(|end| now + end.saturating_duration_since(now) / 2);
             let limits = Limits { deadline, ..means.limits.clone() };
-            let outcome =
-                self.pursue(Aim::NewBehaviour, Some(EFFORT), &mut Means { limits, progress: means.progress });
+            let outcome = self.pursue(
+                Aim::NewBehaviour,
+                Some(self.effort),
+                &mut Means { limits, progress: means.progress },
+            );
             self.repetition = Some(match outcome {
                 Ok(answer) if answer.definitions().is_some() => return Ok(answer),
                 Ok(_) => "no solution has a new behaviour, so this one is only written differently",
@@ -74,7 +86,7 @@ impl Search<'_> {
                 }
             });
         }
-        let outcome = self.pursue(Aim::NewText, Some(EFFORT), means);
+        let outcome = self.pursue(Aim::NewText, Some(self.effort), means);
         if outcome.is_ok() {
             self.remark = self.repetition.map(|repetition| format!("note: {repetition}"));
         }
@@ -111,7 +123,7 @@ impl Search<'_> {
         let mut gains = 0;
         while gains < MOST_GAINS || means.limits.deadline.is_some() {
             let Some(wanted) = margin.filter(|_| !means.is_spent()) else {
-                if !self.improve(best, step, means.effort(), means)? {
+                if !self.improve(best, step, self.patience(means), means)? {
                     return Ok(());
                 }
                 gains += 1;
@@ -131,7 +143,7 @@ impl Search<'_> {
     /// Takes the last small gains on `best`, and proves that there is no other or says why that is in doubt.
     fn close_in(&mut self, best: &mut Answer, means: &mut Means) -> Result<(), String> {
         for _ in 0..PLAIN_GAINS {
-            if !self.improve(best, &Number::ZERO, means.effort(), means)? {
+            if !self.improve(best, &Number::ZERO, self.patience(means), means)? {
                 return Ok(());
             }
         }
@@ -163,11 +175,6 @@ impl Search<'_> {
 }
 
 impl Means<'_> {
-    /// The work for a search that may never end: a caller who sets a time limit is willing to wait for it.
-    fn effort(&self) -> Option<Duration> {
-        self.limits.deadline.is_none().then_some(EFFORT)
-    }
-
     fn is_spent(&self) -> bool {
         self.limits.is_cancelled.load(Relaxed)
             || self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use alchemist_parser::Problem;
 use alchemist_process::{Limits, between_forks};
@@ -9,7 +10,7 @@ use alchemist_term::Sort;
 use alchemist_verify::Answer;
 
 use super::Solver;
-use super::pursuit::Means;
+use super::pursuit::{LEAST_EFFORT, Means};
 use crate::context::Stats;
 use crate::run::{Demand, Failure, Supervisor};
 
@@ -51,6 +52,8 @@ pub struct Search<'a> {
     last: Option<Result<Answer, Failure>>,
     /// Why no new behaviour is sought any more, once that is so.
     pub(super) repetition: Option<&'static str>,
+    /// The work for each later search.
+    pub(super) effort: Duration,
     pub(super) remark: Option<String>,
     pub(super) is_optimal: bool,
     pub(super) has_real_objective: bool,
@@ -61,6 +64,7 @@ pub struct Search<'a> {
 pub(super) struct History {
     solutions: Vec<Answer>,
     repetition: Option<&'static str>,
+    effort: Duration,
 }
 
 impl Solver {
@@ -76,6 +80,7 @@ impl Solver {
             canceller: Canceller::default(),
             last: None,
             repetition: None,
+            effort: LEAST_EFFORT,
             remark: None,
             is_optimal: false,
             has_real_objective,
@@ -132,9 +137,11 @@ impl Search<'_> {
         let demand = (!history.solutions.is_empty()).then_some(Demand::Another);
         std::mem::swap(self.supervisor.given(), &mut history.solutions);
         self.repetition = history.repetition;
+        self.effort = history.effort;
         let outcome = self.seek(demand, progress);
         std::mem::swap(self.supervisor.given(), &mut history.solutions);
         history.repetition = self.repetition;
+        history.effort = self.effort;
         outcome
     }
 

@@ -13,7 +13,7 @@ use super::Plan;
 use crate::context::{Board, Context, End, Start, Step, Strategy, Work, price};
 use crate::relaxation::{pins_for_objectives, pins_for_possibilities};
 
-/// The work of each strategy on the first pins. Most are ill chosen or easy, so it grows slowly, by a quarter.
+/// The work of the likeliest strategy on the first pins. It doubles whenever it may have been too little.
 const FIRST_ALLOWANCE: Work = Work::millis(10);
 /// After so many choices of pins in a row that are none or the same, there is no other to be had.
 const MOST_REPEATS: usize = 8;
@@ -32,7 +32,9 @@ struct Attempt {
     /// The strategies that have not had their turn, the next last.
     waiting: Vec<Start>,
     running: Option<Box<dyn Strategy>>,
+    /// What the running strategy has done, and may do. Each that uses it up leaves half as much to the next.
     spent: Work,
+    allowance: Work,
     /// Whether some strategy might have got further with more work.
     was_hurried: bool,
 }
@@ -54,8 +56,15 @@ impl Pinned {
                 let spec = Arc::new(cx.spec.pinned(&mut cx.pool, &pins));
                 let waiting = Plan::finders(&spec.shape).into_iter().rev().collect();
                 let (board, spent) = Default::default();
-                self.attempt =
-                    Some(Attempt { spec, board, waiting, running: None, spent, was_hurried: false });
+                self.attempt = Some(Attempt {
+                    spec,
+                    board,
+                    waiting,
+                    running: None,
+                    spent,
+                    allowance: self.allowance,
+                    was_hurried: false,
+                });
                 self.last_pins = pins;
                 self.repeats = 0;
             }
@@ -82,9 +91,10 @@ impl Attempt {
     }
 
     /// A step of the strategy whose turn it is, unless all have had theirs.
-    fn step(&mut self, cx: &mut Context, allowance: Work) -> Option<Step> {
+    fn step(&mut self, cx: &mut Context) -> Option<Step> {
         cx.charge(price::TURN);
-        if self.running.is_some() && self.spent > allowance {
+        if self.running.is_some() && self.spent > self.allowance {
+            self.allowance = self.allowance / 2;
             self.running = None;
             self.was_hurried = true;
         }
@@ -105,11 +115,11 @@ impl Attempt {
 impl Strategy for Pinned {
     fn step(&mut self, cx: &mut Context) -> Step {
         let Some(attempt) = &mut self.attempt else { return self.choose_pins(cx) };
-        if let Some(step) = attempt.within(cx, |attempt, cx| attempt.step(cx, self.allowance)) {
+        if let Some(step) = attempt.within(cx, Attempt::step) {
             return step;
         }
         if attempt.was_hurried {
-            self.allowance += self.allowance / 4;
+            self.allowance = self.allowance * 2;
             self.last_pins.clear();
         }
         self.attempt = None;
