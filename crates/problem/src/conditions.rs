@@ -7,6 +7,9 @@ use itertools::Itertools;
 
 use crate::{Origin, Shape, Spec, Weight};
 
+/// Each instance slows Z3 down, and none is needed for soundness.
+const MOST_MATCHES: usize = 256;
+
 /// The side conditions of a problem.
 #[derive(Debug, Clone, Default)]
 pub struct Conditions {
@@ -100,6 +103,26 @@ impl Spec {
         let read = read.into_iter().map(|term| pool.op(term)).collect_vec();
         conditions.weights.retain(|weight| read.contains(&Op::Call(weight.symbol)));
         self.conditions = conditions;
+    }
+
+    /// Instances of the conjuncts that have the calls in `terms`, as far as putting arguments in for variables can.
+    pub fn matching_instances(&self, pool: &mut Pool, terms: &[Term]) -> Vec<Term> {
+        let mut targets = terms.iter().flat_map(|&term| self.calls(pool, term)).unique().collect_vec();
+        // A binder of the conjunct could capture a variable that is bound in `terms`.
+        let free = pool.free_variables(terms);
+        targets.retain(|&target| pool.free_variables(&[target]).iter().all(|it| free.contains(it)));
+        let mut instances = Vec::new();
+        for &conjunct in &self.conjuncts {
+            for (call, &target) in self.calls(pool, conjunct).into_iter().cartesian_product(&targets) {
+                let pairs = pool.args(call).iter().copied().zip(pool.args(target).iter().copied());
+                let bindings = pairs.filter(|(arg, _)| self.variables.contains(arg)).collect_vec();
+                if pool.op(call) == pool.op(target) && !bindings.is_empty() && instances.len() < MOST_MATCHES
+                {
+                    instances.push(pool.substitute(conjunct, bindings));
+                }
+            }
+        }
+        instances
     }
 
     /// The specification that has the ground formulas `pins` in the place of its conditions.

@@ -17,8 +17,6 @@ const Z3_WORK: Work = Work::millis(50);
 const PATIENCE: Duration = Duration::from_secs(1);
 /// The counterexamples at which a conjunct is taken, where its variables cannot be eliminated.
 const VALUATIONS: usize = 32;
-/// Each instance slows Z3 down, and a hint may be wrong.
-const MOST_MATCHES: usize = 256;
 
 /// Ground formulas by which the possibilities hold, at points that the specification seems to allow.
 pub(crate) fn pins_for_possibilities(cx: &mut Context) -> Option<Vec<Term>> {
@@ -153,18 +151,7 @@ impl Calls {
 /// Consequences of the specification that have none of its variables, and bear on the calls in `terms`.
 pub(crate) fn instances(cx: &mut Context, terms: &[Term]) -> Vec<Term> {
     let spec = cx.spec.clone();
-    let targets = terms.iter().flat_map(|&term| spec.calls(&cx.pool, term)).unique().collect_vec();
-    let mut matched = Vec::new();
-    for &conjunct in &spec.conjuncts {
-        matched.push(conjunct);
-        for (call, &target) in spec.calls(&cx.pool, conjunct).into_iter().cartesian_product(&targets) {
-            if cx.pool.op(call) == cx.pool.op(target) && matched.len() < spec.conjuncts.len() + MOST_MATCHES {
-                let pairs = cx.pool.args(call).iter().copied().zip(cx.pool.args(target).iter().copied());
-                let bindings = pairs.filter(|(arg, _)| spec.variables.contains(arg)).collect_vec();
-                matched.push(cx.pool.substitute(conjunct, bindings));
-            }
-        }
-    }
+    let matched = [spec.conjuncts.clone(), spec.matching_instances(&mut cx.pool, terms)].concat();
     let end = cx.spent() + Z3_WORK;
     let mut instances = Vec::new();
     for formula in matched.into_iter().unique() {

@@ -143,11 +143,15 @@ impl Verifier {
                 facts.push(self.instantiate(pool, conjunct, bindings)?);
             }
         }
+        let mut claims = Vec::new();
         for &possibility in &conditions.possibilities {
             let variables = pool.free_variables(&[possibility]);
             let point = variables.into_iter().map(|it| (it, pool.twin(it))).collect_vec();
-            facts.push(pool.substitute(possibility, point));
+            claims.push(pool.substitute(possibility, point));
         }
+        // No search can name those points, so the instances there are made here.
+        facts.extend(self.spec.matching_instances(pool, &claims));
+        facts.extend(claims);
         Some(pool.and(facts.into_iter().unique()))
     }
 }
