@@ -2,6 +2,7 @@
 //! model's count is made true by naming so many members.
 
 use alchemist_term::{Op, SetOp, Sort, Term};
+use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use z3_sys::Z3_ast;
@@ -64,20 +65,25 @@ impl Writer<'_> {
     }
 
     /// The diagram of the sets of `sort` among `terms`, unless it is too large.
-    fn diagram(&self, sort: Sort, terms: &[Term]) -> Option<Diagram> {
+    fn diagram(&mut self, sort: Sort, terms: &[Term]) -> Option<Diagram> {
         let pool = self.pool;
         let element = pool.sort_parts(sort)[0];
         let sets = terms.iter().copied().filter(|&term| pool.sort(term) == sort).collect_vec();
         let sources = sets.iter().copied().filter(|&set| is_source(pool, set)).collect_vec();
-        let names_elements = |&&term: &&Term| {
-            matches!(pool.op(term), Op::Set(SetOp::Singleton | SetOp::Insert | SetOp::Member))
-        };
-        let named = terms.iter().filter(names_elements).flat_map(|&term| pool.args(term));
-        let named = named
-            .filter(|&&arg| pool.sort(arg) == element)
-            .unique()
-            .map(|&arg| self.written(arg))
-            .collect_vec();
+        let mut named = IndexSet::new();
+        for &term in terms {
+            match (pool.op(term), pool.args(term)) {
+                (Op::Set(SetOp::Singleton | SetOp::Insert | SetOp::Member), args) => {
+                    let elements = args.iter().filter(|&&arg| pool.sort(arg) == element);
+                    named.extend(elements.map(|&arg| self.written(arg)));
+                }
+                (Op::Set(SetOp::Choose | SetOp::IsSingleton), &[set]) if pool.sort(set) == sort => {
+                    named.insert(self.chosen(self.written(set), element)?);
+                }
+                _ => {}
+            }
+        }
+        let named = Vec::from_iter(named);
         (sources.len() <= MOST_SETS && named.len() <= MOST_ELEMENTS).then_some(Diagram {
             element,
             sets,
@@ -157,6 +163,6 @@ struct Diagram {
     sets: Vec<Term>,
     /// Those that the rest are made from.
     sources: Vec<Term>,
-    /// The elements that are put into them, or looked for.
+    /// The elements that are put into them, looked for or chosen.
     named: Vec<Z3_ast>,
 }

@@ -19,6 +19,8 @@ pub(crate) struct Encodings {
     functions: FxHashMap<(Op, Vec<Z3_sort>), Z3_func_decl>,
     /// The terms that a model may give a value which they cannot have.
     pub loose: FxHashSet<Term>,
+    /// Whether there has been a set. Z3's models of those are checked in any case.
+    pub has_sets: bool,
     /// What must be asserted with a term.
     pub lemmas: FxHashMap<Term, Vec<Z3_ast>>,
 }
@@ -26,7 +28,7 @@ pub(crate) struct Encodings {
 impl Encodings {
     /// Whether each term so far means to Z3 just what it does to us.
     pub fn are_exact(&self) -> bool {
-        self.loose.is_empty() && self.lemmas.is_empty()
+        self.loose.is_empty() && self.lemmas.is_empty() && !self.has_sets
     }
 }
 

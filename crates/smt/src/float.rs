@@ -20,6 +20,23 @@ pub(crate) fn is_circuit(pool: &Pool, formula: Term) -> bool {
         && parts.iter().any(|&term| matches!(pool.sort(term), Sort::Float(_)))
 }
 
+/// Whether the exponent has bits enough for Z3 to count those of the significand in it.
+fn is_roomy(format: Format) -> bool {
+    format.exponent() > 3 && format.significand() < 1 << (format.exponent() - 1)
+}
+
+/// Whether the significand is no shorter than the exponent, without which Z3 refuses to add.
+fn is_long(format: Format) -> bool {
+    format.significand() >= format.exponent()
+}
+
+/// A long format to compute in for one that is not. With over twice the precision, and room for any quotient,
+/// a sum, a quotient or a root that is rounded there and then back is what it would be if rounded once (Figueroa).
+fn wider(format: Format) -> Option<Format> {
+    Format::new(format.exponent() + 2, 2 * format.exponent() + 2)
+        .filter(|_| is_roomy(format) && !is_long(format))
+}
+
 /// Whether Z3 can be left to work out the head of `term`. Its circuits are wrong for `fp.rem` by a subnormal number,
 /// and for several operators where an exponent has too few bits to count a significand's. Others it refuses.
 fn is_native(pool: &Pool, term: Term) -> bool {
@@ -28,15 +45,15 @@ fn is_native(pool: &Pool, term: Term) -> bool {
     let sorts = || pool.args(term).iter().chain([&term]).map(|&part| pool.sort(part));
     let mut formats =
         sorts().filter_map(|sort| if let Sort::Float(format) = sort { Some(format) } else { None });
-    let is_long = |format: Format| format.significand() >= format.exponent();
-    let is_roomy =
-        |format: Format| format.exponent() > 3 && format.significand() < 1 << (format.exponent() - 1);
     match op {
         Rem => false,
         Convert(_) if pool.args(term).len() == 1 => true,
         // Z3 4.8.12 gives up on a real that is not a numeral, and 5.5 seldom ends.
         Convert(_) if sorts().any(|sort| sort == Sort::Real) => false,
         Convert(_) | FromUnsigned(_) => formats.all(is_roomy),
+        Add | Sub | Div | Sqrt | RoundToIntegral if formats.clone().all(|format| wider(format).is_some()) => {
+            true
+        }
         Add | Sub => formats.all(is_long),
         Div | Fma | Sqrt | RoundToIntegral => formats.all(|format| is_long(format) && is_roomy(format)),
         FromFields | Abs | Neg | Mul | Min | Max | Le | Lt | Ge | Gt | Eq => true,
@@ -80,6 +97,15 @@ impl Writer<'_> {
                 _ => "true",
             };
             return self.stand_in(term, args, lemma);
+        }
+        if let (
+            FloatOp::Add | FloatOp::Sub | FloatOp::Div | FloatOp::Sqrt | FloatOp::RoundToIntegral,
+            Sort::Float(format),
+        ) = (op, pool.sort(term))
+            && let Some(wide) = wider(format)
+        {
+            let result = self.widened(op, args, wide)?;
+            return z3!(Z3_mk_fpa_to_fp_float(c, args[0], result, sort));
         }
         let chain = |link: &dyn Fn(Z3_ast, Z3_ast) -> Option<Z3_ast>| crate::write::chain(c, args, link);
         match op {
@@ -128,6 +154,20 @@ impl Writer<'_> {
                 let Sort::Float(format) = pool.sort(last) else { return None };
                 self.real(args[0], format, sort)
             }
+        }
+    }
+
+    /// `op` on a mode and its operands, in the [`wider`] format.
+    fn widened(&mut self, op: FloatOp, args: &[Z3_ast], wide: Format) -> Option<Z3_ast> {
+        let (c, mode, sort) = (self.c, args[0], self.sort(Sort::Float(wide))?);
+        let widen = |operand| z3!(Z3_mk_fpa_to_fp_float(c, mode, operand, sort));
+        let first = widen(args[1])?;
+        match op {
+            FloatOp::Add => self.sum(mode, first, widen(args[2])?, Sort::Float(wide)),
+            FloatOp::Sub => self.sum(mode, first, widen(z3!(Z3_mk_fpa_neg(c, args[2]))?)?, Sort::Float(wide)),
+            FloatOp::Div => z3!(Z3_mk_fpa_div(c, mode, first, widen(args[2])?)),
+            FloatOp::Sqrt => z3!(Z3_mk_fpa_sqrt(c, mode, first)),
+            _ => z3!(Z3_mk_fpa_round_to_integral(c, mode, first)),
         }
     }
 

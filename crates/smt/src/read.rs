@@ -1,11 +1,15 @@
 //! Z3's terms as ours. Operators are known by name: their numbers differ between versions of Z3.
 
-use alchemist_term::{Array, BitVec, FloatOp, Number, Op, Pool, SeqOp, Sort, Term, Value, apply, string};
+use alchemist_term::{
+    Array, BitVec, FloatOp, Number, Op, Pool, SeqOp, Sort, StrOp, Term, Value, apply, string,
+};
 use rustc_hash::FxHashMap;
 use z3_sys::{AstKind, SortKind, Z3_L_TRUE, Z3_L_UNDEF, Z3_ast, Z3_func_decl};
 
 use crate::Smt;
 use crate::context::text;
+use crate::sequence::power;
+use crate::set::pointwise;
 
 impl Smt {
     /// The value that `ast` spells, if it is one that we can name.
@@ -44,8 +48,16 @@ impl Smt {
                 Some(op @ (Op::Construct(_) | Op::Store | Op::Float(FloatOp::FromFields))) => {
                     apply(op, args.iter())
                 }
-                Some(op @ Op::Seq(SeqOp::Unit | SeqOp::Concat)) => apply(op, args.iter()),
+                Some(op @ (Op::Seq(SeqOp::Unit | SeqOp::Concat) | Op::Str(StrOp::Concat))) => {
+                    apply(op, args.iter())
+                }
+                _ if matches!(&*self.name(declaration)?, "str.power" | "seq.power") => power(&args)?,
                 _ if self.name(declaration)? == "seq.empty" => Value::Seq([].into()),
+                _ if self.name(declaration)? == "map" => {
+                    let mapped = z3!(Z3_get_decl_func_decl_parameter(self.raw(), declaration, 0))?;
+                    let is_connective = |op: &Op| matches!(op, Op::And | Op::Or | Op::Not);
+                    pointwise(self.operator(mapped).filter(is_connective)?, &args)?
+                }
                 _ if self.name(declaration)? == "const" => Array::constant(args.pop()?).into(),
                 _ => return None,
             });

@@ -30,6 +30,16 @@ struct View {
     is_reversed: bool,
 }
 
+/// The value of a string or a sequence and a count, with which Z3 5.5 pads the values in its models.
+pub(crate) fn power(args: &[Value]) -> Option<Value> {
+    /// A longer value would only slow down every later candidate.
+    const MOST_COPIES: i64 = 1 << 16;
+    let [base, count] = args else { return None };
+    let count = count.as_number()?.to_i64().filter(|count| (0..=MOST_COPIES).contains(count))?;
+    let concat = if base.as_string().is_some() { Op::Str(StrOp::Concat) } else { Op::Seq(SeqOp::Concat) };
+    Some(apply(concat, std::iter::repeat_n(base, count as usize)))
+}
+
 impl Writer<'_> {
     pub fn sequence_constant(&mut self, items: &[Value], sort: Sort) -> Option<Z3_ast> {
         let (c, element) = (self.c, self.pool.sort_parts(sort)[0]);

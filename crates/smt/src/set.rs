@@ -40,7 +40,15 @@ impl Writer<'_> {
         match op {
             SetOp::Empty(_) | SetOp::Singleton => self.set_of(args, element()),
             SetOp::Insert => args.split_last().and_then(|(&set, members)| self.inserted(members, set)),
-            SetOp::Union => z3!(Z3_mk_set_union(c, count, args.as_ptr())),
+            // Z3 does far better with a `store` than with a map over two arrays.
+            SetOp::Union => {
+                match pool.args(term).iter().position(|&arg| pool.op(arg) == Op::Set(SetOp::Singleton)) {
+                    Some(at) if count == 2 => {
+                        self.inserted(&[self.written(pool.args(pool.args(term)[at])[0])], args[1 - at])
+                    }
+                    _ => z3!(Z3_mk_set_union(c, count, args.as_ptr())),
+                }
+            }
             SetOp::Inter => z3!(Z3_mk_set_intersect(c, count, args.as_ptr())),
             SetOp::Minus => z3!(Z3_mk_set_difference(c, args[0], args[1])),
             SetOp::Member => z3!(Z3_mk_set_member(c, args[0], args[1])),
@@ -61,14 +69,19 @@ impl Writer<'_> {
 
     /// Some member of `set`, if it has any. That is all that `set.choose` means.
     fn choice(&mut self, owner: Term, set: Z3_ast, element: Sort) -> Option<Z3_ast> {
-        let (range, empty) = (self.sort(element)?, self.set_of(&[], element)?);
-        let member = self.uninterpreted(Op::Set(SetOp::Choose), &[set], range)?;
+        let (member, empty) = (self.chosen(set, element)?, self.set_of(&[], element)?);
         self.lemma(owner, "(or (= a0 a1) (select a0 a2))", &[set, empty, member]).and(Some(member))
+    }
+
+    pub fn chosen(&mut self, set: Z3_ast, element: Sort) -> Option<Z3_ast> {
+        let range = self.sort(element)?;
+        self.uninterpreted(Op::Set(SetOp::Choose), &[set], range)
     }
 
     /// Notes `term`, which is written as `set`, if nothing in its making keeps it finite.
     pub fn note_set(&mut self, term: Term, set: Z3_ast) -> Option<()> {
         let Sort::Set(id) = self.pool.sort(term) else { return Some(()) };
+        self.known.encodings.has_sets = true;
         let is_finite = is_finite(self.pool, self.pool.element(id), &mut Vec::new());
         if is_finite == Some(true) || !is_source(self.pool, term) {
             return Some(());
@@ -187,6 +200,18 @@ pub(crate) fn with_sets(pool: &Pool, value: &Value, sort: Sort) -> Option<Value>
         (Value::Unspecified, _) => return None,
         _ => value.clone(),
     })
+}
+
+/// `op` on the elements of `arrays` at each index. Z3 leaves some unions and the like so in its models.
+pub(crate) fn pointwise(op: Op, arrays: &[Value]) -> Option<Value> {
+    let arrays = arrays.iter().map(|value| if let Value::Array(array) = value { Some(array) } else { None });
+    let arrays: Vec<_> = arrays.collect::<Option<_>>()?;
+    let mut result = Array::constant(apply(op, arrays.iter().map(|array| &array.default))).into();
+    for index in arrays.iter().flat_map(|array| array.entries.keys()) {
+        let elements = arrays.iter().map(|array| array.entries.get(index).unwrap_or(&array.default));
+        result = apply(Op::Store, [result, index.clone(), apply(op, elements)].iter());
+    }
+    Some(result)
 }
 
 impl Model {

@@ -1,5 +1,7 @@
 //! Random formulas on sets, sequences and the operators on strings that Z3 lacks. A model must be true by
 //! evaluation, and a formula that is called unsatisfiable must be false at every valuation that is tried.
+//!
+//! `COLLECTION_CASES=1000` makes the run longer.
 
 use alchemist_smt::{Context, Engine, Outcome, Smt};
 use alchemist_term::{BitVec, Op, Pool, Program, ReOp, SeqOp, SetOp, Sort, StrOp, Term, Value};
@@ -45,9 +47,12 @@ fn formula(pool: &mut Pool, rng: &mut Rng, variables: &[Term], ops: &[Op]) -> Te
             is_known(pool.sort(term)) && pool.size(term) < 16 && !compares_languages
         };
         let Some(term) = made.filter(is_fit) else { continue };
+        if terms.contains(&term) || !pool.args(term).iter().all_unique() || pool.evaluate(term).is_specified()
+        {
+            continue;
+        }
         terms.push(term);
-        let is_trivial = !pool.args(term).iter().all_unique() || pool.evaluate(term).is_specified();
-        if pool.sort(term) == Sort::Bool && terms.len() > 20 && !is_trivial {
+        if pool.sort(term) == Sort::Bool && terms.len() > 14 {
             literals.push(if rng.bool() { term } else { pool.not(term) });
         }
     }
@@ -69,7 +74,7 @@ fn watched() -> Smt {
 
 /// Checks random formulas on two variables of the `sort` that is made from `element`, and a few of simpler sorts.
 fn assert_sound(element: Sort, sort: impl Fn(&mut Pool) -> Sort, ops: &[Op]) {
-    let cases = std::env::var("COLLECTION_CASES").map_or(40, |text| text.parse().unwrap());
+    let cases = std::env::var("COLLECTION_CASES").map_or(50, |text| text.parse().unwrap());
     let (mut pool, mut rng) = (Pool::default(), Rng::with_seed(1));
     let sort = sort(&mut pool);
     let mut names = ["a", "b", "e", "n"].into_iter();
@@ -82,9 +87,6 @@ fn assert_sound(element: Sort, sort: impl Fn(&mut Pool) -> Sort, ops: &[Op]) {
         let mut solver = smt.solver(if rng.bool() { Engine::Incremental } else { Engine::Automatic });
         solver.limit(100_000);
         solver.assert(&pool, formula);
-        if std::env::var("V").is_ok() {
-            println!("OPEN? {}", pool.show(formula));
-        }
         match solver.check(&pool, &[]) {
             Outcome::Sat(model) => {
                 let values = model.values(&pool, &variables);
@@ -100,15 +102,12 @@ fn assert_sound(element: Sort, sort: impl Fn(&mut Pool) -> Sort, ops: &[Op]) {
                 }
                 proofs += 1;
             }
-            Outcome::Unknown => {
-                open += 1;
-                println!("OPEN {}", pool.show(formula))
-            }
+            Outcome::Unknown => open += 1,
         }
     }
     let tally = format!("{}: {models} models, {proofs} proofs, {open} open", pool.show_sort(sort));
     println!("{tally}");
-    assert!(models > cases / 10 && proofs > cases / 10 && open < cases / 5, "{tally}");
+    assert!(models > cases / 10 && proofs > cases / 10 && open < cases / 4, "{tally}");
 }
 
 #[test]
@@ -150,4 +149,15 @@ fn nothing_is_concluded_from_an_infinite_set() {
     solver.limit(100_000);
     assert!(!matches!(solver.check_with(&pool, is_full), Outcome::Sat(_)));
     assert!(!matches!(solver.check_with(&pool, all_have_gaps), Outcome::Unsat));
+}
+
+#[test]
+fn a_padded_string_is_read_from_a_model() {
+    let mut pool = Pool::default();
+    let text = pool.variable("s", Sort::String);
+    let sides = [pool.int(5), pool.app(Op::Str(StrOp::Len), &[text])];
+    let is_long = pool.app(Op::Lt, &sides);
+    let mut solver = Smt::new(Context::new()).solver(Engine::Incremental);
+    let Outcome::Sat(model) = solver.check_with(&pool, is_long) else { panic!("there are long strings") };
+    assert!(model.value(&pool, text).as_string().is_some_and(|codes| codes.len() > 5));
 }

@@ -1,4 +1,6 @@
 //! The evaluator's floats against Z3's circuits and its rewriter.
+//!
+//! `FLOAT_CASES=100` makes the run longer.
 
 use alchemist_smt::{Context, Engine, Outcome, Smt};
 use alchemist_term::{

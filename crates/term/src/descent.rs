@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{BvRelation, Number, Op, Pool, Sort, StrOp, Term};
+use crate::{BvRelation, Number, Op, Pool, SeqOp, SetOp, Sort, StrOp, Term};
 
 impl Pool {
     /// Each call of a recursive function in `root`, with the condition under which lazy evaluation from
@@ -38,7 +38,7 @@ impl Pool {
     }
 
     /// A condition under which `new` lies below `old` in an order that has no endless descent: that of
-    /// integers from `floor` up, of words, of lengths, or of the parts of a datatype's value.
+    /// integers from `floor` up, of words, of sizes, or of the parts of a datatype's value.
     pub fn is_below(&mut self, new: Term, old: Term, floor: &Number) -> Term {
         match self.sort(old) {
             Sort::Int => {
@@ -52,12 +52,16 @@ impl Pool {
                 self.and(bounds)
             }
             Sort::BitVec(_) => self.app(Op::BvCompare(BvRelation::Ult), &[new, old]),
-            Sort::String => {
-                let lengths = [new, old].map(|text| self.app(Op::Str(StrOp::Len), &[text]));
-                self.app(Op::Lt, &lengths)
-            }
+            Sort::String => self.is_smaller(Op::Str(StrOp::Len), new, old),
+            Sort::Seq(_) => self.is_smaller(Op::Seq(SeqOp::Len), new, old),
+            Sort::Set(_) => self.is_smaller(Op::Set(SetOp::Card), new, old),
             _ => self.is_part(new, old),
         }
+    }
+
+    fn is_smaller(&mut self, size: Op, new: Term, old: Term) -> Term {
+        let sizes = [new, old].map(|whole| self.app(size, &[whole]));
+        self.app(Op::Lt, &sizes)
     }
 
     /// That `part` is reached from `whole` by one or more selectors, each on its own constructor.

@@ -36,6 +36,18 @@ const MEMORIES: &str = "M (store <M> <V> <V>); V (select <M> <V>)";
 const SWITCHES: &str = "T (store <T> <B> <B>); B (select <T> <B>)";
 const LISTS: &str = "L (cons <I> <L>); L (tail <L>); I (head <L>); B ((_ is nil) <L>)";
 const LIST: &str = "(declare-datatype List ((nil) (cons (head Int) (tail List))))";
+const OVERFLOWS: &str = "B (bvuaddo <V> <V>); B (bvsaddo <V> <V>); B (bvusubo <V> <V>); B (bvssubo <V> <V>);
+    B (bvnego <V>); B (bvsdivo <V> <V>); V (bvadd <V> <V>); V (bvnot <V>)";
+const EDITS: &str = "S (str.to_upper <S>); S (str.to_lower <S>); S (str.rev <S>); S (str.update <S> <I> <S>);
+    S (str.replace_re_all <S> (re.range \"a\" \"b\") <S>); S (str.++ <S> <S>); I (str.len <S>)";
+const FLOATS: &str = "F (fp.neg <F>); F (fp.abs <F>); F (fp.add RNE <F> <F>); F (fp.sub RTZ <F> <F>);
+    F (fp.mul RTP <F> <F>); F (fp.min <F> <F>); F (fp.roundToIntegral RNA <F>); B (fp.lt <F> <F>);
+    B (fp.eq <F> <F>); B (fp.isNaN <F>); B (fp.isNegative <F>)";
+const SEQUENCES: &str = "Q (seq.unit <I>); Q (seq.++ <Q> <Q>); Q (seq.extract <Q> <I> <I>); Q (seq.rev <Q>);
+    Q (seq.update <Q> <I> <Q>); I (seq.len <Q>); I (seq.nth <Q> <I>); I (+ <I> <I>); B (seq.prefixof <Q> <Q>)";
+const SETS: &str =
+    "Z (set.singleton <I>); Z (set.insert <I> <Z>); Z (set.union <Z> <Z>); Z (set.inter <Z> <Z>);
+    Z (set.minus <Z> <Z>); I (set.card <Z>); I (+ <I> <I>); B (set.member <I> <Z>); B (set.subset <Z> <Z>)";
 
 pub const THEORIES: &[Theory] = &[
     Theory { logic: "ALL", declarations: "", sorts: "B", operators: &[CORE] },
@@ -51,6 +63,11 @@ pub const THEORIES: &[Theory] = &[
     Theory { logic: "ABV", declarations: "", sorts: "MVVB", operators: &[BITS, MEMORIES] },
     Theory { logic: "ALL", declarations: "", sorts: "TAIB", operators: &[CORE, ARRAYS, SWITCHES] },
     Theory { logic: "ALL", declarations: LIST, sorts: "LIB", operators: &[INTEGERS, LISTS] },
+    Theory { logic: "BV", declarations: "", sorts: "VVB", operators: &[CORE, OVERFLOWS] },
+    Theory { logic: "SLIA", declarations: "", sorts: "SSIB", operators: &[EDITS] },
+    Theory { logic: "FP", declarations: "", sorts: "FFB", operators: &[FLOATS] },
+    Theory { logic: "ALL", declarations: "", sorts: "QQIB", operators: &[SEQUENCES] },
+    Theory { logic: "ALL", declarations: "", sorts: "ZZIB", operators: &[SETS] },
 ];
 
 /// A theory with a width for its bit-vectors, and some of its operators.
@@ -66,7 +83,7 @@ impl Language {
         let mut rules: Vec<_> =
             all.map(|rule| (char::from(rule.as_bytes()[0]), rule[2..].to_owned())).collect();
         let sorts: Vec<char> = theory.sorts.chars().collect();
-        for sort in "BIRVSANMTL".chars().filter(|sort| sorts.contains(sort)) {
+        for sort in "BIRVSANMTLFQZ".chars().filter(|sort| sorts.contains(sort)) {
             rules.extend([
                 (sort, format!("(ite <B> <{sort}> <{sort}>)")),
                 ('B', format!("(= <{sort}> <{sort}>)")),
@@ -87,6 +104,9 @@ impl Language {
             'R' => "Real".to_owned(),
             'S' => "String".to_owned(),
             'L' => "List".to_owned(),
+            'F' => "(_ FloatingPoint 4 5)".to_owned(),
+            'Q' => "(Seq Int)".to_owned(),
+            'Z' => "(Set Int)".to_owned(),
             'V' => format!("(_ BitVec {})", self.width),
             _ => {
                 let [index, element] = array_parts(sort);
@@ -103,6 +123,21 @@ impl Language {
             'R' => pick(&["0.0", "1.0", "2.5", "0.1", "(- 1.0)", "(- 0.75)", "40.0"]),
             'S' => pick(&["\"\"", "\"a\"", "\"abc\"", "\"12\"", "\"b a\"", "\"\"\"\"", "\"\\u{e9}a\""]),
             'L' => pick(&["nil", "(cons 0 nil)", "(cons 7 (cons 1 nil))"]),
+            'F' => pick(&[
+                "(_ +zero 4 5)",
+                "(_ -zero 4 5)",
+                "(_ +oo 4 5)",
+                "(_ NaN 4 5)",
+                "(fp #b0 #b0111 #b0000)",
+                "(fp #b1 #b1000 #b0101)",
+                "(fp #b0 #b0000 #b0011)",
+            ]),
+            'Q' => pick(&["(as seq.empty (Seq Int))", "(seq.unit 1)", "(seq.++ (seq.unit 2) (seq.unit 0))"]),
+            'Z' => pick(&[
+                "(as set.empty (Set Int))",
+                "(set.singleton 1)",
+                "(set.union (set.singleton 0) (set.singleton 2))",
+            ]),
             'V' => {
                 let ones = [0, 1, 4, 8][rng.usize(..4)];
                 let bits = (0..self.width).map(|_| if rng.u8(..8) < ones { '1' } else { '0' });

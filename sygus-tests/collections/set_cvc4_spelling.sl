@@ -1,0 +1,8 @@
+; expect: (define-fun apart ((a (Set Int)) (b (Set Int))) Bool (= (intersection a b) (as emptyset (Set Int))))
+(set-logic ALL)
+(synth-fun apart ((a (Set Int)) (b (Set Int))) Bool ((B Bool) (S (Set Int)))
+  ((B Bool ((= S (as emptyset (Set Int))))) (S (Set Int) ((intersection a b) (union a b) (setminus a b)))))
+(declare-var a (Set Int))
+(declare-var b (Set Int))
+(constraint (= (apart a b) (= (card (union a b)) (+ (card a) (card b)))))
+(check-synth)

@@ -1,0 +1,11 @@
+; expect: solution
+(set-logic ALL)
+(declare-datatype Graph ((graph (edges (Set (Tuple Int Int))))))
+(synth-fun link ((g Graph) (x Int) (y Int)) (Set (Tuple Int Int)) ((S (Set (Tuple Int Int))) (I Int))
+  ((S (Set (Tuple Int Int)) ((edges g) (set.insert (tuple I I) S))) (I Int (x y))))
+(declare-var g Graph)
+(declare-var x Int)
+(declare-var y Int)
+(constraint (set.subset (edges g) (link g x y)))
+(constraint (and (set.member (tuple x y) (link g x y)) (set.member (tuple y x) (link g x y))))
+(check-synth)

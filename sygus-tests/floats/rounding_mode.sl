@@ -1,0 +1,7 @@
+; expect: (define-fun floor ((x (_ FloatingPoint 5 11))) (_ FloatingPoint 5 11) (fp.roundToIntegral RTN x))
+(set-logic FP)
+(synth-fun floor ((x Float16)) Float16 ((F Float16) (M RoundingMode))
+  ((F Float16 ((fp.roundToIntegral M x))) (M RoundingMode ((Constant RoundingMode)))))
+(declare-var x Float16)
+(constraint (= (floor x) (fp.neg (fp.roundToIntegral roundTowardPositive (fp.neg x)))))
+(check-synth)
