@@ -79,6 +79,10 @@ pub struct Solve {
     #[arg(long, value_name = "SIZE", default_value = "4G", value_parser = bytes)]
     pub memory: usize,
 
+    /// Let the problem run the programs in this folder as its oracles
+    #[arg(long, value_name = "DIR")]
+    pub oracles: Option<PathBuf>,
+
     /// Print counts, and the time in each phase and strategy, to standard error
     #[arg(long)]
     pub stats: bool,

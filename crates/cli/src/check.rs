@@ -36,6 +36,10 @@ pub struct Check {
     /// The most memory for each response
     #[arg(long, value_name = "SIZE", default_value = "4G", value_parser = bytes)]
     memory: usize,
+
+    /// Let the problem run the programs in this folder as its oracles
+    #[arg(long, value_name = "DIR")]
+    oracles: Option<PathBuf>,
 }
 
 /// The exit status. An error is a whole message for standard error.
@@ -49,6 +53,7 @@ pub fn run(arguments: &Check) -> Result<i32, String> {
         time_limit: Some(arguments.timeout),
         memory: arguments.memory,
         is_whole_process: true,
+        oracles: arguments.oracles.clone(),
         ..Options::default()
     };
     let problems = match parse(&text, &options) {

@@ -83,6 +83,7 @@ fn options(arguments: &Solve, start: Instant) -> Options {
         is_bare: bare,
         size_limit: cvc5.sygus_abort_size.and_then(|most| most.try_into().ok()),
         is_stream: cvc5.sygus_stream,
+        oracles: arguments.oracles.clone(),
     }
 }
 

@@ -18,6 +18,8 @@ const SCALES: [i64; 6] = [2, 8, 30, 100, 300, 1000];
 const CLUSTERS: usize = 8;
 /// The most places at which one round pins a border down.
 const BISECTIONS: usize = 96;
+/// The counterexamples that one round of a frugal prober explains.
+const FRUGAL_FAULTS: usize = 3;
 
 /// Chooses points from nothing but the hypothesis and earlier points. It finds most counterexamples
 /// without an equivalence check, and adds to each the neighbours that show why it is one.
@@ -31,6 +33,7 @@ pub struct Prober {
     known: IndexSet<Point, FxBuildHasher>,
     /// How closely a border is approached along a rational input. It shrinks once it shows no fault.
     grain: Number,
+    is_frugal: bool,
 }
 
 /// One round's questions to the oracle.
@@ -55,6 +58,7 @@ impl Prober {
             rng: Rng::with_seed(0),
             known: IndexSet::default(),
             grain: Number::ratio(1, 128),
+            is_frugal: false,
         }
     }
 
@@ -62,6 +66,12 @@ impl Prober {
     pub fn with_flags(mut self, inputs: impl IntoIterator<Item = usize>) -> Prober {
         inputs.into_iter().for_each(|input| self.flags[input] = true);
         self
+    }
+
+    /// The same prober for an oracle that takes longer than the learner: it asks fewer points a round, and
+    /// no more once it has a few counterexamples.
+    pub fn frugal(self) -> Prober {
+        Prober { is_frugal: true, ..self }
     }
 
     /// The same prober, with other random choices.
@@ -72,14 +82,15 @@ impl Prober {
     /// Samples to learn from, among them some that `hypothesis` gets wrong; or none, if every probe
     /// bears it out. Probes are random at several scales, and on and beside its guards.
     pub fn probe(&mut self, hypothesis: &Hypothesis, oracle: Oracle) -> Vec<Sample> {
-        let count = 32 * (self.space.integer_inputs.len() + 4);
+        let (per_input, enough) = if self.is_frugal { (8, FRUGAL_FAULTS) } else { (32, usize::MAX) };
+        let count = per_input * (self.space.integer_inputs.len() + 4);
         let mut points: Vec<Point> = (0..count).map(|_| self.random_point()).collect();
         let anchors =
             points.iter().cloned().chain(self.known.iter().rev().take(4 * count).cloned()).collect();
         self.straddle(hypothesis, anchors, &mut points);
         self.rng.shuffle(&mut points);
         let mut round = Round::new(self, hypothesis, oracle);
-        let wrong = points.into_iter().filter_map(|point| round.refute(point)).collect();
+        let wrong = points.into_iter().filter_map(|point| round.refute(point)).take(enough).collect();
         round.teach(wrong)
     }
 

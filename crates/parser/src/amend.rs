@@ -6,10 +6,11 @@ use alchemist_term::{Function, Number, Op, Sort, Term};
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Result};
 use crate::sexp::{Node, Reader, Tree};
-use crate::{Claim, Problem, Responses};
+use crate::{Body, Claim, Problem, Responses};
 
 impl Problem {
-    fn require(&mut self, constraint: Term, origin: Origin) {
+    /// Adds a constraint.
+    pub fn require(&mut self, constraint: Term, origin: Origin) {
         self.constraints.push(constraint);
         self.origins.push(origin);
     }
@@ -30,13 +31,19 @@ impl Problem {
         }
     }
 
-    /// Notes that `definitions` have been a solution. If `must_differ`, the next has another value at some point.
-    pub fn recall(&mut self, definitions: &[String], must_differ: bool) -> Result<(), Error> {
+    /// The bodies of `definitions`, which are one for each unknown.
+    pub fn read_definitions(&mut self, definitions: &[String]) -> Result<Vec<Body>, Error> {
         let text = format!("({})", definitions.concat());
         let objectives = self.conditions.objectives.take();
         let claim = Responses::new(&text).and_then(|mut responses| responses.read(self));
         self.conditions.objectives = objectives;
         let Claim::Solution(bodies) = claim? else { unreachable!("a list is read as a solution") };
+        Ok(bodies)
+    }
+
+    /// Notes that `definitions` have been a solution. If `must_differ`, the next has another value at some point.
+    pub fn recall(&mut self, definitions: &[String], must_differ: bool) -> Result<(), Error> {
+        let bodies = self.read_definitions(definitions)?;
         self.conditions.earlier.push(bodies.iter().map(|body| body.written.unwrap_or(body.shared)).collect());
         if must_differ {
             let mut meanings = Vec::new();

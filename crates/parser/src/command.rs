@@ -8,6 +8,7 @@ use crate::binder::{Bindings, terms};
 use crate::dialect::arguments;
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Result};
+use crate::oracle::{Role, is_usual_oracle};
 use crate::scope::{Meaning, View};
 use crate::sexp::{Kind, Node, Tree, unclosed};
 use crate::version::Version;
@@ -111,6 +112,18 @@ impl<'a> Elaborator<'a> {
             ("declare-datatype", &[name, constructors]) => self.declare_datatype(name, constructors)?,
             ("declare-datatypes", &[heads, bodies]) => self.declare_datatypes(heads, bodies)?,
             ("declare-weight", &[name, ref attributes @ ..]) => self.declare_weight(name, attributes)?,
+            ("oracle-constraint", &[inputs, outputs, first, second, ref attributes @ ..]) => {
+                self.oracle([inputs, outputs, first, second], attributes, Role::Constraint)?;
+            }
+            ("oracle-assume", &[inputs, outputs, first, second, ref attributes @ ..]) => {
+                self.oracle([inputs, outputs, first, second], attributes, Role::Assumption)?;
+            }
+            ("declare-oracle-fun", &[name, sorts, sort, program, ref attributes @ ..]) => {
+                self.declare_oracle_fun([name, sorts, sort, program], attributes)?;
+            }
+            (name, &[unknown, program, ref attributes @ ..]) if is_usual_oracle(name) => {
+                self.usual_oracle(name, unknown, program, attributes)?;
+            }
             ("set-logic", &[name]) => self.problem.logic = Logic::named(tree.name(name)?),
             ("set-info", &[key, value]) if tree.text(key) == ":sygus-version" => {
                 self.note_version(Version::stated(tree.text(value)));

@@ -23,10 +23,7 @@ impl Elaborator<'_> {
 
     /// The command `(inv-constraint invariant pre trans post)`: initiation, consecution and safety.
     pub fn invariant(&mut self, [invariant, pre, trans, post]: [Node; 4]) -> Result<()> {
-        let function = self.function(invariant)?;
-        if !self.problem.unknowns.iter().any(|unknown| unknown.function == function) {
-            return Err(self.tree.expected(invariant, "a function to synthesise"));
-        }
+        let function = self.problem.unknowns[self.unknown(invariant)?].function;
         let pool = &mut self.problem.pool;
         let params = pool.function(function).params.clone();
         let mut fresh = |(param, mark): (&Term, &str)| {
@@ -52,6 +49,13 @@ impl Elaborator<'_> {
         let rule = self.problem.pool.app(Op::Implies, &[body, head]);
         let clause = self.quantify(Op::Forall, variables, rule);
         self.problem.constraints.push(clause);
+    }
+
+    /// The position of the unknown that `node` must name.
+    pub fn unknown(&self, node: Node) -> Result<usize> {
+        let function = self.function(node)?;
+        let position = self.problem.unknowns.iter().position(|unknown| unknown.function == function);
+        position.ok_or_else(|| self.tree.expected(node, "a function to synthesise"))
     }
 
     fn function(&self, node: Node) -> Result<Fun> {

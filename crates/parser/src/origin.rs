@@ -19,7 +19,7 @@ pub(crate) fn origins(tree: &Tree, command: &Command, line: usize) -> Vec<Origin
     let part = |role: &str, node| origin(Some(format!("the {role} {}", quote(tree.text(node)))));
     match (command.name, command.args) {
         ("constraint" | "assert", &[formula]) => vec![origin(label(tree, formula))],
-        ("chc-constraint", _) => vec![origin(None)],
+        ("chc-constraint" | "declare-correctness-oracle", _) => vec![origin(None)],
         ("inv-constraint", &[_, pre, trans, post]) => {
             vec![part("precondition", pre), part("step", trans), part("postcondition", post)]
         }

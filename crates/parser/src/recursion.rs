@@ -35,8 +35,9 @@ impl Elaborator<'_> {
             declared.push((function, bindings, sort, body));
         }
         for (function, bindings, sort, body) in declared {
-            let body = self.with(bindings, |this| this.term_of(body, sort, "the body"))?;
-            self.problem.scope.recursive.push((function, body));
+            let term = self.with(bindings, |this| this.term_of(body, sort, "the body"))?;
+            self.check_free_of_oracles(body, term)?;
+            self.problem.scope.recursive.push((function, term));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::expansion::Expansion;
+use crate::oracle::Oracle;
 use crate::version::Version;
 use crate::weight::Listing;
 
@@ -53,6 +54,7 @@ pub(crate) struct Scope {
     pub uninterpreted: IndexSet<Box<str>, FxBuildHasher>,
     /// The recursive functions, each with its body. Until they are specified, the pool has them as undefined.
     pub recursive: Vec<(Fun, Term)>,
+    pub oracles: Vec<Oracle>,
     /// Whether the script has had a function as a value.
     pub is_higher_order: bool,
     /// Whether it has spelt a tuple as cvc4 does.
@@ -74,6 +76,7 @@ pub(crate) struct Extent {
     weight_symbols: usize,
     uninterpreted: usize,
     recursive: usize,
+    oracles: usize,
     views: usize,
     estimate: usize,
     made: usize,
@@ -117,6 +120,7 @@ impl Scope {
             weight_symbols: self.weight_symbols.len(),
             uninterpreted: self.uninterpreted.len(),
             recursive: self.recursive.len(),
+            oracles: self.oracles.len(),
             views: self.views.len(),
             estimate: self.expansion.estimate,
             made: self.expansion.made,
@@ -132,6 +136,7 @@ impl Scope {
         self.weight_symbols.truncate(extent.weight_symbols);
         self.uninterpreted.truncate(extent.uninterpreted);
         self.recursive.truncate(extent.recursive);
+        self.oracles.truncate(extent.oracles);
         self.views.truncate(extent.views);
         self.expansion.estimate = extent.estimate;
         self.expansion.made = extent.made;

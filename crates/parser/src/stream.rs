@@ -8,6 +8,7 @@ use crate::dialect::Dialect;
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Result, quote};
 use crate::input::Input;
+use crate::oracle::Oracle;
 use crate::origin::origin;
 use crate::setting::Setting;
 use crate::sexp::{Kind, Node, Reader, Tree};
@@ -63,6 +64,8 @@ pub struct Stream {
     stack: Stack,
     stop: Stop,
     has_exited: bool,
+    /// Where the last command that was read stands.
+    last_span: Range<usize>,
     last_question: Option<Question>,
 }
 
@@ -178,6 +181,7 @@ impl Stream {
             let tree = reader.tree();
             let command = Command::new(tree, node)?;
             event = Some(Event::Done);
+            self.last_span = node.into();
             let Problem { unknowns, constraints, assumptions, .. } = &self.stack.problem;
             if unknowns.is_empty() && constraints.is_empty() && assumptions.is_empty() {
                 self.dialect = self.dialect.shown_by(command.name);
@@ -215,6 +219,16 @@ impl Stream {
             while !copy.stop.has_fired() && copy.step()?.is_some() {}
         }
         Ok(())
+    }
+
+    /// The oracles that are in force.
+    pub fn oracles(&self) -> &[Oracle] {
+        self.stack.problem.oracles()
+    }
+
+    /// An error with this `message`, at the last command.
+    pub fn blame(&self, message: String) -> Error {
+        Error::mistake(self.last_span.clone(), message)
     }
 
     /// `error` with its place in the text, which is called `name`.

@@ -10,9 +10,11 @@ mod child;
 mod limits;
 mod link;
 mod parent;
+mod program;
 mod shared;
 
 pub use child::{Child, Event, between_forks};
 pub use limits::{Limits, resident_bytes, stack_size};
 pub use parent::{MOST_TASKS, Parent};
+pub use program::{MOST_OUTPUT, Mishap, output};
 pub use shared::SharedCounters;

@@ -36,6 +36,8 @@ mod strategies;
 
 mod run;
 
+mod oracles;
+
 mod api;
 
 pub use alchemist_parser::Error;

@@ -109,7 +109,6 @@ fn valid_constructs_that_we_lack_are_named_as_such() {
     for script in [
         "(set-option :sygus-out status)",
         "(optimize-synth (1) :box)",
-        "(declare-oracle-fun f (Int) Int oracle)",
         "(declare-var x (Bag Int))",
         "(declare-var s (Set Int)) (constraint (set.is_empty (set.complement s)))",
         "(declare-datatype Nest (par (T) ((one (it T)) (two (both (Nest (Tuple T T)))))))",

@@ -3,12 +3,18 @@
 use std::time::Duration;
 
 use alchemist_parser::{Body, Claim, Error, Problem, Responses};
-use alchemist_process::{Child, Event, stack_size};
+use alchemist_problem::Spec;
+use alchemist_process::{Child, Event, Limits, stack_size};
 use alchemist_smt::{Context, LazySmt};
+use alchemist_term::Pool;
 use alchemist_verify::{Judgement, Verifier};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::Solver;
-use crate::run::Stop;
+use super::consult::Finding;
+use crate::oracles::Meanings;
+use crate::run::{Failure, Stop};
 
 impl Solver {
     /// Judges each response in `output` against its problem. Messages call the output `name`.
@@ -40,7 +46,7 @@ impl Solver {
                 judgements.is_empty() && responses.is_empty() && matches!(claim, Ok(Claim::Solution(_)));
             judgements.push(match claim {
                 Ok(Claim::Solution(bodies)) => {
-                    self.judge(problem, bodies).unwrap_or_else(|stop| Judgement::Undecided(stop.to_string()))
+                    self.judge(problem, bodies).unwrap_or_else(|failure| Judgement::Undecided(failure.reason))
                 }
                 Ok(Claim::Infeasible) => Judgement::Infeasible,
                 Ok(Claim::Fail(words)) => Judgement::Fail(words),
@@ -51,22 +57,55 @@ impl Solver {
         judgements
     }
 
-    fn judge(&mut self, mut problem: Problem, bodies: Vec<Body>) -> Result<Judgement, Stop> {
-        self.rest();
+    fn judge(&mut self, problem: Problem, bodies: Vec<Body>) -> Result<Judgement, Failure> {
         let limits = self.options.limits();
+        let Some(mut oracles) = self.oracles_of(&problem).transpose()? else {
+            return self.judge_plain(problem, bodies, &limits);
+        };
+        let meanings = Meanings::new(&mut oracles.problem, &bodies);
+        if let Finding::Proved = self.hold_to(&mut oracles, &bodies, &limits)? {
+            return self.judge_plain(oracles.strict(&meanings), bodies, &limits);
+        }
+        // A fault counts only if it rests on nothing but what the oracles have said.
+        Ok(match self.judge_plain(oracles.relaxed_for(Some(&meanings), &limits)?, bodies, &limits)? {
+            wrong @ Judgement::Wrong(_) if oracles.is_relaxation_final() => wrong,
+            _ => Judgement::Undecided("the oracles' replies do not settle it".to_owned()),
+        })
+    }
+
+    fn judge_plain(
+        &mut self,
+        problem: Problem,
+        bodies: Vec<Body>,
+        limits: &Limits,
+    ) -> Result<Judgement, Failure> {
+        Ok(self.with_verifier(problem, limits, move |verifier, pool, _| verifier.judge(pool, &bodies))?)
+    }
+
+    /// What `job` makes of the verifier of `problem`, in a process of its own.
+    pub(super) fn with_verifier<T: Serialize + DeserializeOwned>(
+        &mut self,
+        mut problem: Problem,
+        limits: &Limits,
+        job: impl FnOnce(&mut Verifier, &mut Pool, &Spec) -> T + Send + 'static,
+    ) -> Result<T, Stop> {
+        self.rest();
+        self.prepare();
         let child = Child::spawn(|parent| {
             let to_parent = parent.clone();
             let has_started = parent.spawn(stack_size(|| 1), move || {
                 let spec = problem.specify();
-                let (mut verifier, mut pool) = Verifier::new(problem, spec, LazySmt::new(Context::new));
-                to_parent.send(&verifier.judge(&mut pool, &bodies));
+                let (mut verifier, mut pool) =
+                    Verifier::new(problem, spec.clone(), LazySmt::new(Context::new));
+                to_parent.send(&job(&mut verifier, &mut pool, &spec));
             });
             // No message comes, but this sees if the parent has gone.
             while has_started && parent.receive::<()>(Duration::from_secs(1)).is_none() {}
         });
-        match child.map_err(|_| Stop::Fault)?.wait(&limits, &mut || {}) {
-            Event::Message(judgement) => Ok(judgement),
-            Event::TimeUp | Event::Cancelled => Err(Stop::Time),
+        match child.map_err(|_| Stop::Fault)?.wait(limits, &mut || {}) {
+            Event::Message(message) => Ok(message),
+            Event::TimeUp => Err(Stop::Time),
+            Event::Cancelled => Err(Stop::Cancelled),
             Event::OutOfMemory(_) => Err(Stop::Memory),
             Event::Crashed(_) => Err(Stop::Fault),
         }

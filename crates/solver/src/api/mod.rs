@@ -1,6 +1,7 @@
 //! What callers use: a solver, its searches, and a session over a script's text.
 
 mod check;
+mod consult;
 mod pursuit;
 mod search;
 mod session;

@@ -9,7 +9,7 @@ use alchemist_verify::Answer;
 
 use super::Search;
 use crate::context::Stats;
-use crate::run::{Aim, Failure, Stop};
+use crate::run::{Aim, Demand, Failure, Stop};
 
 /// The work after which a search for something that may not exist is given up: at least this much, and at
 /// least so many times what the first answer took, as the problem is then no easier.
@@ -31,13 +31,47 @@ pub(super) struct Means<'a> {
 }
 
 impl Search<'_> {
-    /// One search for `aim`, which is given up after about `effort`.
+    /// An answer for `aim`, by a search that is given up after about `effort`.
     fn pursue(&mut self, aim: Aim, effort: Option<Duration>, means: &mut Means) -> Result<Answer, Failure> {
+        self.pursue_for((aim, Demand::Another), effort, means)
+    }
+
+    /// A smaller solution than the last.
+    pub(super) fn smaller(&mut self, means: &mut Means) -> Result<Answer, Failure> {
+        if self.oracles.is_some() {
+            return self.pursue_for((Aim::Any, Demand::Smaller), None, means);
+        }
+        self.supervisor.demand_smaller();
+        self.supervisor.answer(&means.limits, &mut || (means.progress)(&self.solver.stats))
+    }
+
+    fn pursue_for(
+        &mut self,
+        goal: (Aim, Demand),
+        effort: Option<Duration>,
+        means: &mut Means,
+    ) -> Result<Answer, Failure> {
+        let Some(mut oracles) = self.oracles.take() else { return self.search_once(goal, effort, means) };
+        let outcome = oracles
+            .as_mut()
+            .map_err(|failure| failure.clone())
+            .and_then(|it| self.consult(it, goal, effort, means));
+        self.oracles = Some(oracles);
+        outcome
+    }
+
+    /// One search in a new process.
+    pub(super) fn search_once(
+        &mut self,
+        (aim, demand): (Aim, Demand),
+        effort: Option<Duration>,
+        means: &mut Means,
+    ) -> Result<Answer, Failure> {
         let mut limits = means.limits.clone();
         let backstop = effort.map(|effort| Instant::now() + effort + OVERRUN);
         limits.deadline = limits.deadline.into_iter().chain(backstop).min();
         self.solver.prepare();
-        self.supervisor.restart(aim, effort);
+        self.supervisor.restart(aim, demand, effort);
         self.supervisor.answer(&limits, &mut || (means.progress)(&self.solver.stats))
     }
 
@@ -169,13 +203,14 @@ impl Search<'_> {
                 Err("a bounded effort brought no gain".to_owned())
             }
             Err(Failure { stop: Stop::Exhausted, .. }) => Err("no strategy finds a better one".to_owned()),
+            Err(Failure { stop: Stop::Oracle, reason }) => Err(reason),
             Err(failure) => Err(failure.stop.to_string()),
         }
     }
 }
 
 impl Means<'_> {
-    fn is_spent(&self) -> bool {
+    pub fn is_spent(&self) -> bool {
         self.limits.is_cancelled.load(Relaxed)
             || self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }

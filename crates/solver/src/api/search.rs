@@ -12,6 +12,7 @@ use alchemist_verify::Answer;
 use super::Solver;
 use super::pursuit::{LEAST_EFFORT, Means};
 use crate::context::Stats;
+use crate::oracles::Oracles;
 use crate::run::{Demand, Failure, Supervisor};
 
 /// Each of so many searches starts Z3 for itself. Later ones inherit a context, whose making takes
@@ -48,6 +49,8 @@ impl Canceller {
 pub struct Search<'a> {
     pub(super) solver: &'a mut Solver,
     pub(super) supervisor: Supervisor,
+    /// The problem's oracles if it has any, or why they cannot be used.
+    pub(super) oracles: Option<Result<Oracles, Failure>>,
     canceller: Canceller,
     last: Option<Result<Answer, Failure>>,
     /// Why no new behaviour is sought any more, once that is so.
@@ -73,10 +76,12 @@ impl Solver {
         self.rest();
         let has_real_objective =
             problem.conditions.reported().iter().any(|&term| problem.pool.sort(term) == Sort::Real);
+        let oracles = self.oracles_of(&problem);
         let supervisor = Supervisor::new(problem, self.options.clone(), self.stats.clone());
         Search {
             solver: self,
             supervisor,
+            oracles,
             canceller: Canceller::default(),
             last: None,
             repetition: None,
@@ -85,6 +90,11 @@ impl Solver {
             is_optimal: false,
             has_real_objective,
         }
+    }
+
+    pub(super) fn oracles_of(&self, problem: &Problem) -> Option<Result<Oracles, Failure>> {
+        let open = || Oracles::new(problem.clone(), self.options.oracles.as_deref(), self.options.seed);
+        (!problem.oracles().is_empty()).then(open)
     }
 
     /// Readies Z3 for one more search's process.
@@ -152,10 +162,7 @@ impl Search<'_> {
         let outcome = match demand {
             None => self.first(&mut Means { limits, progress: &mut progress }),
             Some(Demand::Another) => self.further(&mut Means { limits, progress: &mut progress }),
-            Some(Demand::Smaller) => {
-                self.supervisor.demand_smaller();
-                self.supervisor.answer(&limits, &mut || progress(&self.solver.stats))
-            }
+            Some(Demand::Smaller) => self.smaller(&mut Means { limits, progress: &mut progress }),
         };
         if outcome.is_err() {
             self.end();
@@ -163,7 +170,7 @@ impl Search<'_> {
         self.last.insert(outcome).clone()
     }
 
-    fn end(&mut self) {
+    pub(super) fn end(&mut self) {
         if let Some(child) = self.supervisor.child.take() {
             child.kill();
             self.solver.killed = Some(child);

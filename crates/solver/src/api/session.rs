@@ -9,6 +9,7 @@ use alchemist_process::resident_bytes;
 use super::Solver;
 use super::search::History;
 use crate::context::Stats;
+use crate::oracles::locate;
 use crate::run::{Failure, Options, Stop};
 
 /// Asking the system for the size of the process takes too long to do at every test.
@@ -106,7 +107,7 @@ impl Session {
     pub fn reply(&mut self, progress: impl FnMut(&Stats)) -> Result<Option<Reply>, Error> {
         let say = |text: &str| Ok(Some(Reply { text: format!("{text}\n"), failure: None, remark: None }));
         if let Some(problem) = self.streamed.take() {
-            return Ok(Some(self.respond(problem, progress)));
+            return self.respond(problem, progress).map(Some);
         }
         while let Some(event) = self.step()? {
             match event {
@@ -144,9 +145,14 @@ impl Session {
 
     fn step(&mut self) -> Result<Option<Event>, Error> {
         let start = Instant::now();
-        let event = self.input.step();
+        let known = self.input.oracles().len();
+        let event = self.input.step()?;
         self.parsing += start.elapsed();
-        event
+        if let Some(declared @ [_, ..]) = self.input.oracles().get(known..) {
+            locate(self.solver.options.oracles.as_deref(), declared)
+                .map_err(|it| self.input.blame(it.reason))?;
+        }
+        Ok(event)
     }
 
     fn check_synth(&mut self, progress: impl FnMut(&Stats)) -> Result<Reply, Error> {
@@ -154,11 +160,11 @@ impl Session {
             self.input.look_ahead()?;
         }
         let problem = self.input.problem();
-        Ok(self.respond(problem, progress))
+        self.respond(problem, progress)
     }
 
     /// The response to `problem` that comes after those of the history.
-    fn respond(&mut self, problem: Problem, progress: impl FnMut(&Stats)) -> Reply {
+    fn respond(&mut self, problem: Problem, progress: impl FnMut(&Stats)) -> Result<Reply, Error> {
         let Options { is_bare, is_stream, .. } = self.solver.options;
         let is_formula = problem.is_formula;
         let has_objectives = problem.conditions.objectives.is_some();
@@ -169,6 +175,7 @@ impl Session {
         let remark = search.remark().map(str::to_owned);
         drop(search);
         match outcome.as_ref().map(|answer| answer.definitions()) {
+            Err(Failure { stop: Stop::Oracle, reason }) => return Err(self.input.blame(reason.clone())),
             Ok(Some(_)) => self.streamed = streamed,
             // SMT-LIB has no word for this, and cvc5 says `fail`.
             Ok(None) if is_formula => {
@@ -185,7 +192,7 @@ impl Session {
             },
             Err(_) => "fail".to_owned(),
         };
-        Reply { text: text + "\n", failure: outcome.err().map(|failure| failure.reason), remark }
+        Ok(Reply { text: text + "\n", failure: outcome.err().map(|failure| failure.reason), remark })
     }
 
     /// The response to a problem that could not even be read within the limits.

@@ -12,6 +12,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+pub(crate) use compiled::Compiled;
 pub(crate) use oracle::Oracle;
 
 use crate::context::{Context, End, Work};
@@ -231,7 +232,7 @@ fn coordinate(value: &Value) -> Option<Number> {
 }
 
 /// The value of `sort` that `coordinate` stands for.
-fn value(coordinate: &Number, sort: Sort) -> Value {
+pub(crate) fn value(coordinate: &Number, sort: Sort) -> Value {
     if sort == Sort::Bool { coordinate.is_positive().into() } else { coordinate.clone().into() }
 }
 

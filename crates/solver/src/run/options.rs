@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use alchemist_process::Limits;
@@ -37,6 +38,8 @@ pub struct Options {
     pub size_limit: Option<u32>,
     /// Whether a [`Session`](crate::Session) goes on from each `check-synth` to further solutions, until it finds none.
     pub is_stream: bool,
+    /// The folder from which a problem's oracles may be run. Without one, no program is run.
+    pub oracles: Option<PathBuf>,
 }
 
 impl Default for Options {
@@ -53,6 +56,7 @@ impl Default for Options {
             is_bare: false,
             size_limit: None,
             is_stream: false,
+            oracles: None,
         }
     }
 }
@@ -92,6 +96,8 @@ pub enum Stop {
     Exhausted,
     /// No strategy is left, and some crashed, or the machine would not start a process.
     Fault,
+    /// An oracle may not be run, or has given no proper reply.
+    Oracle,
 }
 
 impl fmt::Display for Stop {
@@ -103,6 +109,7 @@ impl fmt::Display for Stop {
             Stop::Cancelled => "the search was cancelled",
             Stop::Unsupported => "no chosen strategy handles the problem",
             Stop::Exhausted => "there is nothing more to find",
+            Stop::Oracle => "an oracle could not be used",
             Stop::Fault => "an internal fault ended the search",
         })
     }
@@ -124,6 +131,12 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Failure {
+        Failure { stop, reason: stop.to_string() }
+    }
+}
 
 /// The answers that have been given, and how small the next must be.
 #[derive(Debug, Clone, Default)]

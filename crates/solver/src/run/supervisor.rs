@@ -47,15 +47,20 @@ impl Supervisor {
     }
 
     /// Has the next answer come from a new process, which seeks `aim` with no more work than `effort`.
-    pub fn restart(&mut self, aim: Aim, effort: Option<Duration>) {
+    pub fn restart(&mut self, aim: Aim, demand: Demand, effort: Option<Duration>) {
         if self.child.take().is_some() {
             self.brief.stats.settle();
         }
         self.brief.aim = aim;
         self.brief.options.work_limit = self.work_limit.into_iter().chain(effort).min();
         self.brief.ended.clear();
-        self.brief.wanted.demand(Demand::Another);
+        self.brief.wanted.demand(demand);
         self.closest = None;
+    }
+
+    /// Has later processes work on `problem`.
+    pub fn pose(&mut self, problem: Problem) {
+        self.problem = Some(problem);
     }
 
     pub fn lift_size_limit(&mut self) {
@@ -65,7 +70,7 @@ impl Supervisor {
     /// Has the next answer be smaller than the last. The strategies keep what they have learnt, if that still holds.
     pub fn demand_smaller(&mut self) {
         if self.brief.aim != Aim::Any {
-            self.restart(Aim::Any, None);
+            self.restart(Aim::Any, Demand::Smaller, None);
         }
         self.brief.wanted.demand(Demand::Smaller);
         if let Some(child) = &self.child {
