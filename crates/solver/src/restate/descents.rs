@@ -9,7 +9,7 @@ use itertools::Itertools;
 use crate::grammar::IndexedGrammar;
 use crate::sample::Sampler;
 
-/// A call may have so many symbols more than one on the parameters themselves, as `(f (tail l) (+ a (head l)))` has.
+/// A call may have so many symbols more than the shortest of its rule, as `(f (tail l) (+ a (head l)))` has.
 const EXTRA_SYMBOLS: usize = 4;
 /// `(Constant S)` is given the likeliest few, and no symbol more terms than pairs of them are quick to try.
 const MOST_CONSTANTS: usize = 4;
@@ -29,7 +29,7 @@ pub(super) struct Descent {
     pub is_lower: Term,
 }
 
-/// The descents that the last `count` symbols of `grammar` derive, shortest first. The one rule of each is
+/// The descents that the last `count` symbols of `grammar` derive, likeliest first. The one rule of each is
 /// a call on the `params`, and no other rule has one.
 pub(super) fn descents(
     pool: &mut Pool,
@@ -62,7 +62,9 @@ pub(super) fn descents(
 
     let mut descents = Vec::new();
     let mut seen = Terms { params, points: terms.points.clone(), by_symbol: terms.by_symbol.clone() };
-    for size in 1..=1 + params.len() + EXTRA_SYMBOLS {
+    let calls = (first_call..indexed.symbols.len()).flat_map(|symbol| indexed.rules_of(symbol));
+    let shortest = calls.map(|(_, rule)| rule.size + rule.holes.len()).max().unwrap_or(0);
+    for size in 1..=shortest + EXTRA_SYMBOLS {
         for symbol in first_call..indexed.symbols.len() {
             for call in terms.of_size(pool, &indexed, symbol, size) {
                 if let Some(is_lower) = terms.lowering(pool, call)
@@ -73,7 +75,16 @@ pub(super) fn descents(
             }
         }
     }
+    descents.sort_by_key(|descent| descent.rank(pool, params));
     descents
+}
+
+impl Descent {
+    /// Lower for a likelier call: one that changes few arguments, and is short.
+    pub fn rank(&self, pool: &Pool, params: &[Term]) -> usize {
+        let changed = pool.args(self.call).iter().zip(params).filter(|(arg, param)| arg != param).count();
+        pool.size(self.call) + changed
+    }
 }
 
 /// The short terms of each symbol, one for each behaviour, with their sizes.

@@ -90,7 +90,7 @@ impl Step {
         // If not even the likeliest is known, those that are will hardly do.
         let known = (descents.first().map(|it| it.call) == all.first().map(|it| it.call)).then_some(known);
         if known.is_none() {
-            descents = all.iter().copied().min_set_by_key(|descent| pool.size(descent.call));
+            descents = all.iter().copied().min_set_by_key(|descent| descent.rank(pool, &stated.params));
             descents.truncate(MOST_RUN_DESCENTS);
         }
 
