@@ -1,4 +1,4 @@
-; expect: (define-fun same ((x (_ FloatingPoint 8 24))) (_ FloatingPoint 8 24) (fp.add RNE x (_ -zero 8 24)))
+; expect: (define-fun same ((x Float32)) Float32 (fp.add RNE x (_ -zero 8 24)))
 ; Only the negative zero leaves every number as it is.
 (set-logic FP)
 (synth-fun same ((x Float32)) Float32 ((F Float32) (C Float32))

@@ -1,4 +1,4 @@
-; expect: (define-fun byte ((x (_ FloatingPoint 5 11))) (_ BitVec 8) (ite (fp.isNaN x) #x00 ((_ fp.to_ubv 8) RTZ x)))
+; expect: (define-fun byte ((x Float16)) (_ BitVec 8) (ite (fp.isNaN x) #x00 ((_ fp.to_ubv 8) RTZ x)))
 ; Many machines convert NaN to zero, but the theory leaves that open.
 (set-logic ALL)
 (synth-fun byte ((x Float16)) (_ BitVec 8) ((W (_ BitVec 8)))

@@ -1,4 +1,4 @@
-; expect: (define-fun floor ((x (_ FloatingPoint 5 11))) (_ FloatingPoint 5 11) (fp.roundToIntegral RTN x))
+; expect: (define-fun floor ((x Float16)) Float16 (fp.roundToIntegral RTN x))
 (set-logic FP)
 (synth-fun floor ((x Float16)) Float16 ((F Float16) (M RoundingMode))
   ((F Float16 ((fp.roundToIntegral M x))) (M RoundingMode ((Constant RoundingMode)))))

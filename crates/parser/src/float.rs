@@ -16,8 +16,31 @@ pub(crate) const SORTS: [(&str, Sort); 5] = [
 ];
 
 impl Elaborator<'_> {
+    /// The sort that is the symbol `name`.
+    pub fn named_float_sort(&mut self, name: &str) -> Option<Sort> {
+        let &(name, sort) = SORTS.iter().find(|known| known.0 == name)?;
+        if let Sort::Float(format) = sort {
+            self.problem.pool.note_format(format, Some(name));
+        }
+        Some(sort)
+    }
+
+    /// Notes that the script gives `name` to a sort of its own.
+    pub fn hide_float_sort(&mut self, name: &str) {
+        if let Some(&(_, Sort::Float(format))) = SORTS.iter().find(|known| known.0 == name) {
+            self.problem.pool.note_format(format, None);
+        }
+    }
+
+    /// The sort `(_ FloatingPoint indices...)`, which stands at `node`.
+    pub fn float_sort(&mut self, node: Node, indices: &[Node]) -> Result<Sort> {
+        let format = self.format(node, "FloatingPoint", indices)?;
+        self.problem.pool.note_format(format, None);
+        Ok(Sort::Float(format))
+    }
+
     /// The format in `(_ name indices...)`, which stands at `node`.
-    pub fn format(&self, node: Node, name: &str, indices: &[Node]) -> Result<Format> {
+    fn format(&self, node: Node, name: &str, indices: &[Node]) -> Result<Format> {
         let &[exponent, significand] = indices else {
             return Err(self.tree.expected(node, &quote(&format!("(_ {name} EXPONENT SIGNIFICAND)"))));
         };

@@ -59,7 +59,7 @@ impl Elaborator<'_> {
             .filter(|_| operands.is_empty())
             .or_else(|| self.problem.scope.sorts.get(name).cloned())
             .or_else(|| among(&BASIC))
-            .or_else(|| among(&float::SORTS));
+            .or_else(|| self.named_float_sort(name).map(|body| Alias { params: Vec::new(), body }));
         let sort = match (alias, name, operands) {
             (Some(alias), ..) if alias.params.len() == operands.len() => {
                 let args = self.sorts_under(operands, params, depth)?;
@@ -76,7 +76,7 @@ impl Elaborator<'_> {
                 Sort::BitVec(self.width(width)?)
             }
             (None, "BitVec", _) => return Err(tree.expected(node, "`(_ BitVec WIDTH)`")),
-            (None, "FloatingPoint", _) => Sort::Float(self.format(node, name, operands)?),
+            (None, "FloatingPoint", _) => self.float_sort(node, operands)?,
             (None, "Array", &[index, element]) => {
                 let index = self.sort_under(index, params, depth + 1)?;
                 let element = self.sort_under(element, params, depth + 1)?;
@@ -135,6 +135,7 @@ impl Elaborator<'_> {
 
     fn name_sort(&mut self, node: Node, alias: Alias) -> Result<()> {
         let name = self.tree.name(node)?;
+        self.hide_float_sort(name);
         let is_basic = BASIC.iter().any(|sort| sort.0 == name);
         if is_basic || self.problem.scope.sorts.insert(name.into(), alias).is_some() {
             return Err(Error::mistake(node, format!("the sort {} is already declared", quote(name))));

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::declared::Declarations;
-use crate::{ArrayId, FloatOp, Number, Op, SeqOp, SetOp, Sort, SortError, Value, apply};
+use crate::{ArrayId, FloatOp, Format, Number, Op, SeqOp, SetOp, Sort, SortError, Value, apply};
 
 /// A term of some [`Pool`]. Equal terms are the same term, and arguments come before their parents.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -75,6 +75,8 @@ pub struct Pool {
     /// The macros that stand for operators of the theories.
     spellings: IndexMap<Spelling, Fun, FxBuildHasher>,
     arrays: IndexSet<(Sort, Sort), FxBuildHasher>,
+    /// The short name of each format of floats, or `None` once the script has written it in any other way.
+    pub(crate) format_names: FxHashMap<Format, Option<&'static str>>,
     pub(crate) elements: IndexSet<Sort, FxBuildHasher>,
     pub(crate) declarations: Declarations,
 }

@@ -193,7 +193,7 @@ impl Pool {
         match sort {
             Sort::Bool | Sort::Int | Sort::Real | Sort::String | Sort::RegLan => write!(out, "{sort:?}"),
             Sort::BitVec(width) => write!(out, "(_ BitVec {width})"),
-            Sort::Float(format) => write!(out, "(_ FloatingPoint {format})"),
+            Sort::Float(format) => self.write_format(out, format),
             Sort::Rounding => out.write_str("RoundingMode"),
             Sort::Declared(id) => match self.sort_args(id) {
                 [] if self.is_tuple(id) => out.write_str("UnitTuple"),

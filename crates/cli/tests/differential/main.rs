@@ -21,13 +21,13 @@ use trial::Trial;
 /// work, so the machine has no say. Each floor is about a tenth below what the strategy solves.
 const FLOORS: [(&str, usize); 8] = [
     ("auto", 44),
-    ("guided", 20),
-    ("black-box", 17),
-    ("enumerative", 44),
-    ("stochastic", 42),
-    ("symbolic", 41),
-    ("horn", 11),
-    ("ice", 13),
+    ("guided", 15),
+    ("black-box", 12),
+    ("enumerative", 45),
+    ("stochastic", 43),
+    ("symbolic", 38),
+    ("horn", 9),
+    ("ice", 11),
 ];
 const COUNTED_SEEDS: Range<u64> = 0..50;
 

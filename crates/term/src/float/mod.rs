@@ -10,7 +10,7 @@ use std::fmt;
 use num_bigint::BigUint;
 
 use crate::bitvec::Bits;
-use crate::{BitVec, Number};
+use crate::{BitVec, Number, Pool};
 pub(crate) use operators::{apply, sort, write};
 
 /// The sizes of a float's parts, as in `(_ FloatingPoint exponent significand)`.
@@ -77,6 +77,22 @@ impl Format {
 impl fmt::Display for Format {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} {}", self.exponent, self.significand)
+    }
+}
+
+impl Pool {
+    /// Notes that the sort of `format` has been written as `name`, or else in full. It prints as a name that has
+    /// always been used, as a client may compare an answer's signature with its own.
+    pub fn note_format(&mut self, format: Format, name: Option<&'static str>) {
+        let known = self.format_names.entry(format).or_insert(name);
+        *known = known.and(name);
+    }
+
+    pub(crate) fn write_format(&self, out: &mut fmt::Formatter, format: Format) -> fmt::Result {
+        match self.format_names.get(&format) {
+            Some(Some(name)) => out.write_str(name),
+            _ => write!(out, "(_ FloatingPoint {format})"),
+        }
     }
 }
 
