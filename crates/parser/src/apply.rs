@@ -86,8 +86,11 @@ impl<'a> Elaborator<'a> {
             return match name.strip_suffix("_total").and_then(builtin::operator) {
                 Some(op @ (Op::Div | Op::Mod | Op::Divide)) if self.place.is_answer() => Ok(Head::Total(op)),
                 _ if tuple::PLAIN.contains(&name) => Ok(Head::Tuple(name, &[])),
-                _ => Overflow::from_name(name)
-                    .map(Head::Overflow)
+                _ if self.owner.as_ref().is_some_and(|owner| owner.0 == name) => {
+                    Err(self.undeclared(node, "function", name))
+                }
+                _ => (Overflow::from_name(name).map(Head::Overflow))
+                    .or_else(|| builtin::old_set_operator(name).map(Head::Op))
                     .ok_or_else(|| self.undeclared(node, "function", name)),
             };
         }

@@ -23,6 +23,10 @@ const SYNONYMS: &[(Op, &str)] = &[
     (Op::Re(ReOp::None), "re.nostr"),
     (Op::Str(StrOp::ToUpper), "str.toupper"),
     (Op::Str(StrOp::ToLower), "str.tolower"),
+];
+
+/// cvc4's names for the operators on sets. They are common words, so they come after any meaning of the script's.
+const OLD_SET_NAMES: &[(Op, &str)] = &[
     (Op::Set(SetOp::Singleton), "singleton"),
     (Op::Set(SetOp::Insert), "insert"),
     (Op::Set(SetOp::Union), "union"),
@@ -42,9 +46,14 @@ pub(crate) fn operator(name: &str) -> Option<Op> {
     OPERATORS.get(name).copied()
 }
 
+/// The operator on sets that cvc4 calls `name`.
+pub(crate) fn old_set_operator(name: &str) -> Option<Op> {
+    OLD_SET_NAMES.iter().find(|known| known.1 == name).map(|known| known.0)
+}
+
 /// Whether `name` is another spelling of `op` than the one that it prints with.
 pub(crate) fn is_synonym(name: &str, op: Op) -> bool {
-    SYNONYMS.contains(&(op, name))
+    SYNONYMS.contains(&(op, name)) || OLD_SET_NAMES.contains(&(op, name))
 }
 
 /// The same for the name in `(_ name index)`.

@@ -24,7 +24,9 @@ impl Pool {
     pub(crate) fn held(&self, unit: Op, term: Term) -> Option<Value> {
         let (true, &[element]) = (self.op(term) == unit, self.args(term)) else { return None };
         let is_built = |part| matches!(self.op(part), Op::Construct(_));
-        let is_value = |part| is_built(part) || self.literal(part).is_some();
+        // A datatype may recur through a collection, to a depth that no stack holds.
+        let is_flat = |part| !matches!(self.sort(part), Sort::Seq(_) | Sort::Set(_));
+        let is_value = |part| is_built(part) || is_flat(part) && self.literal(part).is_some();
         if !is_built(element) {
             return self.literal(element);
         }
