@@ -20,7 +20,7 @@ fn fault(path: &Path, jobs: usize) -> Option<String> {
         cargo_bin_cmd!().arg(path).args(["--timeout", "120", "--jobs", &jobs.to_string()]).output().unwrap();
     let (out, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     let is_quiet = output.status.success() && errors.is_empty();
-    let responses = out.matches("(\n(define-fun ").count();
+    let responses = out.matches("(\n(define-fun").count();
     let is_solved = is_quiet && out.ends_with(")\n)\n") && responses == text.matches("(check-synth)").count();
     let is_right = match expected.split_once(' ').unwrap_or((expected, "")) {
         ("error", line) => {
