@@ -59,6 +59,9 @@ fn default_grammar(pool: &mut Pool, spec: &Spec, position: usize) -> Grammar {
     let symbols: IndexMap<Sort, Term> = sorts.iter().map(|&sort| (sort, pool.variable("E", sort))).collect();
     let mut shapes = theory_operators(pool, spec.formula, logic, &sorts);
     shapes.extend(calls);
+    shapes.extend(
+        spec.helpers.iter().map(|&helper| (Op::Call(helper), sorts_of(pool, &pool.function(helper).params))),
+    );
     shapes.retain(|(op, _)| !spec.hidden.contains(op));
 
     let mut rules: IndexSet<Term> = params.into_iter().collect();

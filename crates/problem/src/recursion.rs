@@ -16,8 +16,9 @@ enum Global {
     Unknown(Fun),
 }
 
-/// Makes each function of `definitions` a macro for a call of its lifted form.
-pub(crate) fn define(pool: &mut Pool, definitions: &[(Fun, Term)], unknowns: &[Unknown]) {
+/// Makes each function of `definitions` a macro for a call of its lifted form. Gives those that needed
+/// no lifting, and that come before all `unknowns`.
+pub(crate) fn define(pool: &mut Pool, definitions: &[(Fun, Term)], unknowns: &[Unknown]) -> Vec<Fun> {
     let (functions, bodies): (Vec<Fun>, Vec<Term>) = definitions.iter().copied().unzip();
     let bodies = pool.inline_all(&bodies, &[]);
     let globals = globals(pool, &functions, &bodies, unknowns);
@@ -61,6 +62,9 @@ pub(crate) fn define(pool: &mut Pool, definitions: &[(Fun, Term)], unknowns: &[U
     for (function, call) in outer_macros {
         pool.define(function, call);
     }
+    let is_helper =
+        |function: &Fun| globals[function].is_empty() && unknowns.iter().all(|it| *function < it.function);
+    functions.iter().copied().filter(is_helper).collect()
 }
 
 /// What each of `functions` reads, itself or through the others.

@@ -11,6 +11,8 @@ pub struct Shape {
     pub has_grammar: bool,
     /// Whether every parameter of every unknown is a number or a truth value.
     pub has_arithmetic_inputs: bool,
+    /// Whether the constraints call a recursive function.
+    pub has_recursion: bool,
     /// How many distinct calls of unknowns there are.
     pub calls: usize,
     /// Whether an unknown is called on the result of an unknown.
@@ -30,6 +32,7 @@ impl Shape {
         Shape {
             has_grammar: spec.unknowns.iter().any(|unknown| unknown.grammar.is_some()),
             has_arithmetic_inputs,
+            has_recursion: pool.is_recursive(spec.formula),
             calls: calls.len(),
             has_nested_calls: pool.subterms(&args).into_iter().any(|term| spec.callee(pool, term).is_some()),
             clauses: horn::clauses(pool, spec),

@@ -41,6 +41,8 @@ pub struct Spec {
     pub hidden: Vec<Op>,
     /// What it may read besides its declared parameters.
     pub background: Background,
+    /// The recursive functions that every body can call, and that read nothing but their parameters.
+    pub helpers: Vec<Fun>,
     /// The functions to synthesise, in declaration order, each with the background that it reads as more parameters.
     pub unknowns: Vec<Unknown>,
     /// The universal variables that occur, with those of outermost `forall`s.
@@ -63,7 +65,7 @@ impl Spec {
         let Statement { mut logic, hidden, variables, assumptions, constraints, .. } = statement;
         let mut background = Background::new(pool, &statement.constants, &statement.functions);
         let mut unknowns = statement.unknowns.to_vec();
-        recursion::define(pool, statement.recursive, &unknowns);
+        let helpers = recursion::define(pool, statement.recursive, &unknowns);
         let expanded = pool.inline_all(&[assumptions, constraints].concat(), &[]);
         let expanded =
             if statement.recursive.is_empty() { expanded } else { recursion::fold(pool, &expanded) };
@@ -89,6 +91,7 @@ impl Spec {
             logic,
             hidden,
             background,
+            helpers,
             unknowns,
             variables,
             formula,
@@ -127,7 +130,12 @@ impl Spec {
             constraints,
         };
         let spec = Arc::into_inner(Spec::new(pool, statement)).expect("it is not yet shared");
-        Arc::new(Spec { variables: variables.to_vec(), background: self.background.clone(), ..spec })
+        Arc::new(Spec {
+            variables: variables.to_vec(),
+            background: self.background.clone(),
+            helpers: self.helpers.clone(),
+            ..spec
+        })
     }
 
     /// The functions of the unknowns.

@@ -5,6 +5,11 @@ use rustc_hash::FxHashMap;
 use crate::{BvRelation, Number, Op, Pool, SeqOp, SetOp, Sort, StrOp, Term};
 
 impl Pool {
+    /// Whether `root` calls a recursive function.
+    pub fn is_recursive(&self, root: Term) -> bool {
+        self.subterms(&[root]).into_iter().any(|term| matches!(self.op(term), Op::Recur(_)))
+    }
+
     /// Each call of a recursive function in `root`, with the condition under which lazy evaluation from
     /// left to right makes it. Calls under binders are left out.
     pub fn reached_calls(&mut self, root: Term) -> Vec<(Term, Term)> {

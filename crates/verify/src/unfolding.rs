@@ -16,11 +16,6 @@ use crate::Verifier;
 pub(crate) const MOST_ROUNDS: usize = 12;
 const MOST_CALLS: usize = 200;
 
-/// Whether `formula` calls a recursive function.
-pub(crate) fn is_recursive(pool: &Pool, formula: Term) -> bool {
-    pool.subterms(&[formula]).into_iter().any(|term| matches!(pool.op(term), Op::Recur(_)))
-}
-
 /// What `call`, of a recursive function, is by its definition.
 pub(crate) fn unfolded(pool: &mut Pool, call: Term) -> Term {
     let (Op::Recur(function), args) = pool.parts(call) else { return call };
@@ -46,7 +41,7 @@ struct Unfolding {
 impl Unfolding {
     /// Notes the calls that `term` makes, where `condition` has it evaluated.
     fn reach(&mut self, pool: &mut Pool, term: Term, condition: Term) {
-        let is_opaque = |&part: &Term| pool.op(part).is_quantifier() && is_recursive(pool, part);
+        let is_opaque = |&part: &Term| pool.op(part).is_quantifier() && pool.is_recursive(part);
         self.is_partial |= pool.subterms(&[term]).iter().any(is_opaque);
         for (call, within) in pool.reached_calls(term) {
             let condition = pool.and([condition, within]);

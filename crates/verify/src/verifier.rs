@@ -11,7 +11,7 @@ use itertools::Itertools;
 use crate::Answer;
 use crate::admit::as_printed;
 use crate::answer::Solution;
-use crate::unfolding::{MOST_ROUNDS, is_recursive};
+use crate::unfolding::MOST_ROUNDS;
 
 /// The work that a quick engine gets on a formula that it may not suit, before Z3 may choose its own.
 const QUICK_TRY: u64 = 200_000;
@@ -155,7 +155,7 @@ impl Verifier {
             return Err(Verdict::Refuted(known.clone()));
         }
         let claim = pool.inline_all(&[self.spec.formula], meanings)[0];
-        if is_recursive(pool, claim) {
+        if pool.is_recursive(claim) {
             return self.prove_recursive(pool, claim, limit);
         }
         let violation = pool.not(claim);
@@ -202,7 +202,7 @@ impl Verifier {
 
     /// Whether `formula` has a model.
     pub(crate) fn check(&mut self, pool: &mut Pool, formula: Term, limit: u64) -> Outcome {
-        if is_recursive(pool, formula) {
+        if pool.is_recursive(formula) {
             self.unfold(pool, formula, MOST_ROUNDS, limit)
         } else {
             self.check_plain(pool, formula, limit)

@@ -165,7 +165,9 @@ impl Plan {
             Plan::Auto if shape.has_induction() && shape.has_grammar => {
                 &[Enumerative, IceWithSpacer, Unrealisable, Symbolic, Spacer]
             }
-            Plan::Auto if shape.has_induction() && shape.has_arithmetic_inputs => &[IceWithSpacer, Spacer],
+            Plan::Auto if shape.has_induction() && shape.has_arithmetic_inputs && !shape.has_recursion => {
+                &[IceWithSpacer, Spacer]
+            }
             // Outside arithmetic, our geometry and Spacer both often miss even a short invariant.
             Plan::Auto if shape.has_induction() => &[IceWithSpacer, Enumerative, Spacer],
             Plan::Auto if shape.has_grammar => {

@@ -1,0 +1,10 @@
+; expect: solution
+(set-logic ALL)
+(declare-datatype T ((lf) (nd (l T) (v Int) (r T)))) (set-feature :recursion true)
+(synth-fun f ((t T)) T ((S T) (I Int) (B Bool)) ((S T (lf t (l S) (r S) (nd S I S) (f S) (ite B S S))) (I Int ((v S))) (B Bool (((_ is lf) S)))))
+(declare-var a T)
+(declare-var b T)
+(declare-var x Int)
+(constraint (= (f lf) lf))
+(constraint (= (f (nd a x b)) (nd (f b) x (f a))))
+(check-synth)
