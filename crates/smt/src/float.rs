@@ -113,13 +113,7 @@ impl Writer<'_> {
             FloatOp::Neg => z3!(Z3_mk_fpa_neg(c, args[0])),
             FloatOp::Add => self.sum(args[0], args[1], args[2], pool.sort(term)),
             FloatOp::Sub => self.sum(args[0], args[1], z3!(Z3_mk_fpa_neg(c, args[2]))?, pool.sort(term)),
-            FloatOp::Mul => self.product(args[0], args[1], args[2]),
-            FloatOp::Div => match pool.literal(last).and_then(|divisor| reciprocal(divisor.as_float()?)) {
-                Some(factor) => {
-                    self.float_constant(&factor).and_then(|it| self.product(args[0], args[1], it))
-                }
-                None => z3!(Z3_mk_fpa_div(c, args[0], args[1], args[2])),
-            },
+            FloatOp::Mul | FloatOp::Div => self.with_signs_outside(op, pool.args(term)),
             FloatOp::Fma => {
                 let [left, right] = self.in_order(args[1], args[2]);
                 self.by_mode(args[0], |mode| z3!(Z3_mk_fpa_fma(c, mode, left, right, args[3])))
@@ -197,6 +191,48 @@ impl Writer<'_> {
         }
         let [left, right] = self.in_order(left, right);
         z3!(Z3_mk_fpa_add(self.c, mode, left, right))
+    }
+
+    /// A product or a quotient. Where the mode treats both signs alike, `fp.neg` and `fp.abs` move to the result.
+    fn with_signs_outside(&mut self, op: FloatOp, args: &[Term]) -> Option<Z3_ast> {
+        use Rounding::{NearestTiesToAway, NearestTiesToEven, TowardZero};
+        let (c, pool, &[mode, left, right]) = (self.c, self.pool, args) else { return None };
+        let is_symmetric = matches!(
+            pool.value(mode),
+            Some(Value::Rounding(NearestTiesToEven | NearestTiesToAway | TowardZero))
+        );
+        let within =
+            |sign, term| (is_symmetric && pool.op(term) == Op::Float(sign)).then(|| pool.args(term)[0]);
+        let mut operands = [left, right];
+        let mut is_negated = false;
+        for operand in &mut operands {
+            while let Some(inner) = within(FloatOp::Neg, *operand) {
+                *operand = inner;
+                is_negated = !is_negated;
+            }
+        }
+        let mut result = match operands.map(|operand| within(FloatOp::Abs, operand)) {
+            [Some(left), Some(right)] => {
+                self.scaled(op, mode, [left, right]).and_then(|it| z3!(Z3_mk_fpa_abs(c, it)))?
+            }
+            _ => self.scaled(op, mode, operands)?,
+        };
+        if is_negated {
+            result = z3!(Z3_mk_fpa_neg(c, result))?;
+        }
+        Some(result)
+    }
+
+    /// The product or the quotient of two terms as they are.
+    fn scaled(&mut self, op: FloatOp, mode: Term, operands: [Term; 2]) -> Option<Z3_ast> {
+        let (mode, [left, right]) = (self.written(mode), operands.map(|operand| self.written(operand)));
+        if op == FloatOp::Mul {
+            return self.product(mode, left, right);
+        }
+        match self.pool.literal(operands[1]).and_then(|divisor| reciprocal(divisor.as_float()?)) {
+            Some(factor) => self.float_constant(&factor).and_then(|factor| self.product(mode, left, factor)),
+            None => z3!(Z3_mk_fpa_div(self.c, mode, left, right)),
+        }
     }
 
     fn product(&self, mode: Z3_ast, left: Z3_ast, right: Z3_ast) -> Option<Z3_ast> {

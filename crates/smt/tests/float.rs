@@ -170,3 +170,27 @@ fn no_proof_rests_on_a_faulty_circuit() {
         assert!(matches!(solver.check_with(&pool, equation), Outcome::Sat(_)), "{}", pool.show(equation));
     }
 }
+
+/// Sums, products and quotients reach Z3 in a normal form, which must keep their values.
+#[test]
+fn signs_and_powers_of_two_may_move() {
+    let (mut pool, mut rng) = (Pool::default(), Rng::with_seed(3));
+    let mut solver = Smt::new(Context::new()).solver(Engine::Incremental);
+    let format = Format::new(4, 4).unwrap();
+    let sort = Sort::Float(format);
+    for op in [FloatOp::Add, FloatOp::Sub, FloatOp::Mul, FloatOp::Div].into_iter().cycle().take(600) {
+        let mode = pool.constant(value(&mut rng, Sort::Rounding), Sort::Rounding);
+        let signs = [&[][..], &[FloatOp::Abs], &[FloatOp::Neg], &[FloatOp::Abs, FloatOp::Neg]];
+        let [left, right] = [(); 2].map(|()| {
+            let power = Value::Float(Float::from_word(format, rng.u64(..32) << format.fraction()));
+            let constant = pool.constant(if rng.u8(..3) == 0 { power } else { value(&mut rng, sort) }, sort);
+            signs[rng.usize(..4)]
+                .iter()
+                .fold(constant, |operand, &sign| pool.app(Op::Float(sign), &[operand]))
+        });
+        let term = pool.app(Op::Float(op), &[mode, left, if rng.u8(..8) == 0 { left } else { right }]);
+        let expected = pool.constant(pool.evaluate(term), sort);
+        let violation = pool.app(Op::Distinct, &[term, expected]);
+        assert!(matches!(solver.check_with(&pool, violation), Outcome::Unsat), "{}", pool.show(violation));
+    }
+}
