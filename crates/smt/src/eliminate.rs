@@ -2,7 +2,7 @@
 
 use alchemist_term::{Junction, Op, Pool, Sort, Term};
 
-use crate::{Engine, Model, Outcome, Smt};
+use crate::{Engine, Model, Outcome, Smt, version};
 
 impl Smt {
     /// A formula without quantifiers that means the same as `formula`, if one is found within
@@ -89,6 +89,12 @@ impl Model {
             return None;
         }
         present.retain(|&term| pool.is_variable(term));
+        if present
+            .iter()
+            .any(|variable| bound.contains(variable) && !is_projectable(pool, pool.sort(*variable)))
+        {
+            return None;
+        }
         // Z3 projects conjunctions of literals well, and other formulas hardly at all.
         let literals = pool.implicant(formula, &present, self.values(pool, &present))?;
         let formula = pool.and(literals);
@@ -100,6 +106,17 @@ impl Model {
             z3!(Z3_qe_model_project(c, self.raw, variables.len() as u32, variables.as_ptr(), formula))?;
         smt.read(pool, projected)
             .filter(|&case| pool.subterms(&[case]).iter().all(|term| !bound.contains(term)))
+    }
+}
+
+/// Z3 4.8 orders the indices of an array as numbers, and fails an assertion on any others. What it makes of a set
+/// would be about infinite ones too.
+fn is_projectable(pool: &Pool, sort: Sort) -> bool {
+    match sort {
+        Sort::Array(id) | Sort::Function(id) => {
+            pool.array_parts(id).0.is_numeric() || !version().starts_with("4.8.")
+        }
+        _ => !matches!(sort, Sort::Set(_)),
     }
 }
 

@@ -21,13 +21,13 @@ use trial::Trial;
 /// work, so the machine has no say. Each floor is about a tenth below what the strategy solves.
 const FLOORS: [(&str, usize); 8] = [
     ("auto", 44),
-    ("guided", 15),
-    ("black-box", 12),
-    ("enumerative", 45),
-    ("stochastic", 43),
+    ("guided", 14),
+    ("black-box", 11),
+    ("enumerative", 44),
+    ("stochastic", 42),
     ("symbolic", 38),
-    ("horn", 9),
-    ("ice", 11),
+    ("horn", 8),
+    ("ice", 9),
 ];
 const COUNTED_SEEDS: Range<u64> = 0..50;
 
