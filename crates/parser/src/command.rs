@@ -124,7 +124,10 @@ impl<'a> Elaborator<'a> {
             (name, &[unknown, program, ref attributes @ ..]) if is_usual_oracle(name) => {
                 self.usual_oracle(name, unknown, program, attributes)?;
             }
-            ("set-logic", &[name]) => self.problem.logic = Logic::named(tree.name(name)?),
+            ("set-logic", &[name]) => {
+                self.problem.logic = Logic::named(tree.name(name)?);
+                self.problem.scope.is_higher_order |= tree.name(name)?.starts_with("HO_");
+            }
             ("set-info", &[key, value]) if tree.text(key) == ":sygus-version" => {
                 self.note_version(Version::stated(tree.text(value)));
             }

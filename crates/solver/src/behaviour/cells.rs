@@ -3,10 +3,10 @@
 use std::hash::{BuildHasher, Hash};
 
 use alchemist_term::bitvec::Bits;
-use alchemist_term::{BitVec, Float, Rounding, Sort, Value};
+use alchemist_term::{BitVec, Float, Op, Rounding, Sort, Value};
 use hashbrown::HashTable;
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::context::Work;
@@ -81,14 +81,16 @@ pub(crate) struct Cells {
     texts: HashTable<(u32, u32)>,
     /// Registers that no kernel is using.
     pub(super) spare: Vec<Vec<Cell>>,
+    /// The results of some calls of recursive functions.
+    pub(super) results: FxHashMap<(Op, Point), Cell>,
     pub work: Work,
 }
 
 impl Default for Cells {
     fn default() -> Cells {
-        let (boxed, codes, texts, spare) = Default::default();
+        let (boxed, codes, texts, spare, results) = Default::default();
         // The first string is the empty one.
-        Cells { boxed, boxed_bytes: 0, codes, bounds: vec![0, 0], texts, spare, work: Work::ZERO }
+        Cells { boxed, boxed_bytes: 0, codes, bounds: vec![0, 0], texts, spare, results, work: Work::ZERO }
     }
 }
 

@@ -15,6 +15,9 @@ const VECTOR: usize = 4;
 /// A longer string is not built, and counts as unspecified: a few doublings would fill any memory.
 const LONGEST_TEXT: usize = 1 << 16;
 
+/// So many results of recursive calls are kept, in a few megabytes. The first are those of the commonest arguments.
+const MOST_RESULTS: usize = 1 << 15;
+
 /// Gives the value, of some sort, of a call on a point.
 pub(super) type Callee<'a> = &'a mut dyn FnMut(&mut Cells, Fun, &[Cell], Sort) -> Cell;
 
@@ -258,10 +261,16 @@ impl Operation {
     fn on_values(&self, cells: &mut Cells, done: &[Cell], out: &mut [Cell], callee: Callee) {
         let lanes = out.len();
         cells.work += price::ALLOCATION * lanes;
+        // A function among the operands may call an unknown, whose body changes.
+        let is_first_order = self.operands.iter().all(|operand| !matches!(operand.1, Sort::Function(_)));
+        let is_cached = matches!(self.op, Op::Recur(_)) && is_first_order;
         for (lane, out) in out.iter_mut().enumerate() {
             let args: Point = self.operands.iter().map(|operand| done[operand.0 * lanes + lane]).collect();
             if let Op::Call(function) = self.op {
                 *out = callee(cells, function, &args, self.sort);
+                continue;
+            } else if is_cached && let Some(&known) = cells.results.get(&(self.op, args.clone())) {
+                *out = known;
                 continue;
             }
             let decode = |(&cell, operand): (&Cell, &(usize, Sort))| cells.decode(cell, operand.1);
@@ -273,10 +282,13 @@ impl Operation {
             *out = match result {
                 Value::Unspecified => match either_zero(self.op, &values) {
                     Some(zero) => cells.encode(&zero, self.sort),
-                    None => unspecified((self.op, args), self.sort),
+                    None => unspecified((self.op, &args), self.sort),
                 },
                 value => cells.encode(&value, self.sort),
             };
+            if is_cached && cells.results.len() < MOST_RESULTS {
+                cells.results.insert((self.op, args), *out);
+            }
         }
     }
 }
