@@ -13,10 +13,10 @@ fn problems(stream: &mut Stream, bytes: &[u8], piece: usize) -> Result<usize, Er
         while let Some(event) = stream.step()? {
             if event == Event::CheckSynth {
                 let mut problem = stream.problem();
-                problem.pool.inline_all(&problem.constraints, &[]);
                 // What follows a last NUL is read as some solver's answer.
                 let answer = String::from_utf8_lossy(bytes.rsplit(|&byte| byte == 0).next().unwrap_or(bytes));
                 let _ = Responses::new(&answer).and_then(|mut responses| responses.read(&mut problem));
+                problem.specify();
                 count += 1;
             }
         }

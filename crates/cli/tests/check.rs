@@ -334,3 +334,51 @@ fn a_counterexample_names_a_constant_that_only_the_answer_reads() {
     let report = "wrong: a constraint fails at some choice of k\n  (= f 0)\n";
     assert_eq!(check(problem, "(define-fun f () Int k)"), (1, report.to_owned()));
 }
+
+#[test]
+fn a_recursive_answer_must_say_so_and_end() {
+    let problem = "(synth-fun f ((n Int) (m Int)) Int ((N Int) (B Bool))
+          ((N Int (0 1 n m (+ N N) (- N N) (f N N) (ite B N N))) (B Bool ((= N N) (<= N N)))))
+        (constraint (= (f 3 0) 3)) (check-synth)";
+    let rec = "(define-fun-rec f ((n Int) (m Int)) Int";
+    judge(
+        problem,
+        &format!(
+            "{rec} (ite (<= n 0) 0 (+ 1 (f (- n 1) m)))) ==> valid:
+            {rec} (ite (<= n m) 0 (+ 1 (f n (+ m 1))))) ==> valid:
+            {rec} (ite (<= n 0) m (ite (<= m 0) (+ 1 (f (- n 1) (f (- n 1) 0))) (f n (- m 1))))) ==> valid:
+            {rec} (ite (<= n 0) 1 (+ 1 (f (- n 1) m)))) ==> wrong: a constraint fails
+            {rec} (ite (= n 0) 0 (+ 1 (f (- n 1) m)))) ==> undecided: `f` could not be shown to terminate
+            {rec} (+ 1 (f n m))) ==> undecided: `f` could not be shown to terminate
+            {rec} (ite (<= n m) (+ 1 (f (+ m 1) m)) (ite (= m 0) n (f m m)))) ==> undecided: `f` could not be shown
+            (define-fun f ((n Int) (m Int)) Int (f n m)) ==> wrong: `f` calls itself, which takes `define-fun-rec`"
+        ),
+    );
+}
+
+#[test]
+fn induction_proves_only_what_holds_for_every_list() {
+    let problem = "(declare-datatype L ((nil) (cons (head Int) (tail L))))
+        (define-fun-rec len ((l L)) Int (ite ((_ is nil) l) 0 (+ 1 (len (tail l)))))
+        (define-fun-rec drift ((l L) (n Int)) Int (ite ((_ is nil) l) n (drift (tail l) (+ n 1))))
+        (synth-fun p ((a Int) (b Int)) Bool) (declare-var l L)  (declare-var n Int)
+        (constraint (p (+ (len l) n) (drift l n))) (constraint (=> (= n 0) (p (len l) (len l)))) (check-synth)";
+    let head = "(define-fun p ((a Int) (b Int)) Bool";
+    judge(
+        problem,
+        &format!(
+            "{head} (= a b)) ==> valid:
+            {head} (<= a b)) ==> valid:
+            {head} (< a b)) ==> wrong:
+            {head} (and (= a b) (distinct a 500))) ==> wrong:"
+        ),
+    );
+    let bounded = "(declare-datatype L ((nil) (cons (head Int) (tail L))))
+        (define-fun-rec len ((l L)) Int (ite ((_ is nil) l) 0 (+ 1 (len (tail l)))))
+        (synth-fun b () Int) (declare-var l L) (constraint (distinct (len l) b)) (check-synth)";
+    judge(
+        bounded,
+        "(define-fun b () Int 7) ==> wrong: a constraint fails at l = (cons
+        (define-fun b () Int 500) ==> undecided: no fault was found",
+    );
+}

@@ -256,4 +256,7 @@ fn an_interpolant_reads_what_both_sides_share() {
     assert!(!solve("", functions).0[0].contains("(h "));
     assert!(check(functions, "(define-fun I () Bool (< 3 (h a) (g a)))").starts_with("wrong"));
     assert_eq!(run("", "(declare-const a Int) (assert (> a 0)) (get-interpolant I (> a 1))").0, "fail\n");
+    let hidden = "(declare-const a Int) (declare-const b Int)
+        (define-fun-rec g ((n Int)) Int (ite (<= n 0) b (g (- n 1)))) (assert (> a (g 0))) (get-interpolant I (>= a b))";
+    assert!(run("", hidden).0.starts_with("(define-fun I"));
 }

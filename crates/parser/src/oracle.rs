@@ -149,13 +149,14 @@ impl Elaborator<'_> {
     /// Checks that `body`, which stands at `node` in a recursive definition, calls no oracle's function. Its calls
     /// would be hidden from the loop that asks for their values.
     pub fn check_free_of_oracles(&mut self, node: Node, body: Term) -> Result<()> {
-        for position in 0..self.problem.scope.oracles.len() {
-            if let Role::Function(function) = self.problem.scope.oracles[position].role {
-                let meaning = self.problem.pool.inline(body);
-                if self.problem.pool.calls(&[meaning], function) {
-                    return Err(Error::unsupported(node, "an oracle's function in a recursive definition"));
-                }
-            }
+        if self.problem.oracles().is_empty() {
+            return Ok(());
+        }
+        let read = self.problem.symbols_read(body);
+        let is_read =
+            |oracle: &Oracle| matches!(oracle.role, Role::Function(it) if read.contains(&Op::Call(it)));
+        if self.problem.oracles().iter().any(is_read) {
+            return Err(Error::unsupported(node, "an oracle's function in a recursive definition"));
         }
         Ok(())
     }

@@ -49,16 +49,13 @@ impl Elaborator<'_> {
     /// An interpolant follows from the assertions and implies the goal. Unless a grammar says otherwise, it
     /// reads only what they share.
     fn interpolant(&mut self, assertions: Term, interpolant: Term, goal: Term) {
+        let sides = [assertions, goal].map(|side| self.problem.symbols_read(side));
         let crate::Problem { pool, scope, constraints, unknowns, variables, .. } = &mut *self.problem;
         constraints.push(pool.app(Op::Implies, &[assertions, interpolant]));
         constraints.push(pool.app(Op::Implies, &[interpolant, goal]));
         if unknowns[0].grammar.is_some() {
             return;
         }
-        let sides: [FxHashSet<Op>; 2] = [assertions, goal].map(|side| {
-            let expanded = pool.inline(side);
-            pool.subterms(&[expanded]).into_iter().map(|term| pool.op(term)).collect()
-        });
         let is_shared = |op| sides.iter().all(|side| side.contains(&op));
         let mut private = FxHashSet::default();
         // What is not shared stops being background, and is as universal as any variable.
@@ -93,9 +90,9 @@ impl Elaborator<'_> {
     fn objective(&mut self, node: Node) -> Result<(Term, Option<Direction>)> {
         let tree = self.tree;
         let term = self.term(node)?;
-        let pool = &mut self.problem.pool;
-        let expanded = pool.inline(term);
-        if let Some(&variable) = pool.free_variables(&[expanded]).first() {
+        let read = self.problem.symbols_read(term);
+        let pool = &self.problem.pool;
+        if let Some(&variable) = self.problem.variables.iter().find(|&&it| read.contains(&pool.op(it))) {
             let name = quote(pool.name(variable).unwrap_or_default());
             return Err(Error::mistake(node, format!("an objective cannot read the variable {name}")));
         }

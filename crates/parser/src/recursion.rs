@@ -1,11 +1,36 @@
 //! The commands `define-fun-rec` and `define-funs-rec`.
 
-use alchemist_term::Function;
+use alchemist_term::{Function, Op, Term};
+use indexmap::IndexSet;
 
+use crate::Problem;
 use crate::binder::terms;
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Result};
 use crate::sexp::Node;
+
+impl Problem {
+    /// The free variables and the undefined functions that `term` reads, through macros and recursive functions too.
+    pub(crate) fn symbols_read(&mut self, term: Term) -> IndexSet<Op> {
+        let pool = &mut self.pool;
+        let mut symbols = IndexSet::new();
+        let mut waiting = vec![(term, Vec::new())];
+        while let Some((term, params)) = waiting.pop() {
+            let meaning = pool.inline(term);
+            let variables = pool.free_variables(&[meaning]).into_iter().filter(|it| !params.contains(it));
+            symbols.extend(variables.map(|variable| pool.op(variable)));
+            for part in pool.subterms(&[meaning]) {
+                if let op @ Op::Call(function) = pool.op(part)
+                    && symbols.insert(op)
+                    && let Some(&(_, body)) = self.scope.recursive.iter().find(|it| it.0 == function)
+                {
+                    waiting.push((body, pool.function(function).params.clone()));
+                }
+            }
+        }
+        symbols
+    }
+}
 
 impl Elaborator<'_> {
     /// The command `(define-funs-rec heads bodies)`.

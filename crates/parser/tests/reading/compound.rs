@@ -85,6 +85,7 @@ fn declarations() {
         (declare-sort S 4000000000) ==> at `S`: this sort is past the limit of 100 symbols
         (declare-var g (-> Int)) ==> at `(-> Int)`: expected `(-> SORT... SORT)`, found `(-> Int)`
         (define-fun f ((x Int) (y Int)) Int x) (constraint (= (f 1) 1)) ==> at `f`: `f` takes 2 arguments, but is given 1
+        (set-logic HO_ALL) (define-fun f ((x Int)) Int x) (constraint (= f f)) ==> read
         (define-fun f ((x Int)) Int (f x)) ==> at `f`: `f` cannot call itself
         (define-fun-rec f ((x Int)) Int (f true)) ==> at `true`: argument 1 of `f`: expected Int, found Bool
         (define-funs-rec ((f () Int) (g () Int)) (g)) ==> at `(g)`: each function needs one body
