@@ -64,7 +64,7 @@ pub struct Solve {
     pub work_limit: Option<Duration>,
 
     /// The seed of all random choices
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, alias = "random-seed", value_name = "N", default_value_t = 0)]
     pub seed: u64,
 
     /// How to search

@@ -9,7 +9,8 @@ use clap::Args;
 const NEEDLESS: &str = "sygus incremental strings-exp fp-exp arrays-exp sets-exp datatypes-exp arith-exp uf-ho-exp \
     fp sets-ext force-logic produce-* check-synth-sol check-abducts check-interpolants check-models \
     check-unsat-cores dag-thresh interactive strict-parsing parsing-mode type-checking verbosity \
-    bv-print-consts-as-indexed-symbols early-exit output-lang output-language regular-output-channel proof-format-mode";
+    bv-print-consts-as-indexed-symbols early-exit output-lang output-language regular-output-channel proof-format-mode \
+    term-sort-overload safe-mode expr-depth";
 /// The flags that tune cvc5's own search.
 const TUNING: &str = "sygus-* rlimit rlimit-per reproducible-resource-limit ackermann arith-* arrays-* bitblast \
     bitwise-eq bool-to-bv bv-* cbqi* cegis-sample cegqi* cond-var-split-quant conjecture-gen* decision \
@@ -21,7 +22,7 @@ const TUNING: &str = "sygus-* rlimit rlimit-per reproducible-resource-limit acke
     strings-* symmetry-breaker tc-mode term-db-mode theoryof-mode trigger-* uf-* unconstrained-simp use-approx \
     use-soi user-pat var-elim-quant var-ineq-elim-quant";
 /// Those of them that take a value, which may be the next argument.
-const VALUED: &str = "output-lang output-language regular-output-channel proof-format-mode \
+const VALUED: &str = "safe-mode expr-depth output-lang output-language regular-output-channel proof-format-mode \
     force-logic dag-thresh parsing-mode verbosity rlimit rlimit-per reproducible-resource-limit \
     arith-prop arith-prop-clauses arrays-prop bitblast bool-to-bv bv-sat-solver bv-solver cbqi-mode cegis-sample \
     cegqi-bv-ineq cond-var-split-quant conjecture-gen-gt-enum conjecture-gen-max-depth conjecture-gen-per-round \
@@ -111,7 +112,7 @@ pub fn split(mut rest: impl Iterator<Item = OsString>) -> Result<(Vec<OsString>,
         let (name, value) = name.strip_prefix("no-").map_or((name, value), |name| (name, Some("false")));
         let refuse = |reason: &str| Err(format!("cvc5's `{flag}` {reason}, and is not supported"));
         if let Some((_, reason)) = REFUSED.iter().find(|(list, _)| is_among(name, list)) {
-            if value != Some("false") {
+            if !matches!(value, Some("false" | "default")) {
                 return refuse(reason);
             }
         } else if is_among(name, HONOURED) {

@@ -27,7 +27,7 @@ fn run(flags: &str, script: &str) -> (i32, String, String) {
 fn flags_that_cannot_change_an_answer_are_accepted() {
     let silent = "--force-logic=ALL --force-logic LIA --produce-models -m --check-synth-sol --dag-thresh 0 \
                   --no-incremental -i --output-lang=sygus2 --output-lang sygus2 --no-dump-models \
-                  --no-sygus-stream --sygus-abort-size -1";
+                  --interpolants-mode=default --random-seed=3 --no-sygus-stream --sygus-abort-size -1";
     assert_eq!(run(silent, SUCCESSOR), (0, ANSWER.to_owned(), String::new()));
     let note = "note: ignoring cvc5's tuning: --rlimit --nl-ext --no-cegqi --strings-fmf\n";
     let tuning = "--rlimit 5 --nl-ext light --no-cegqi --strings-fmf";
@@ -59,6 +59,13 @@ fn the_abort_size_is_a_bound() {
     assert_eq!(run("--sygus-abort-size=1", SUCCESSOR).1, ANSWER);
     let hopeless = QUADRUPLE.replace("(check-synth)", "(constraint (= (f 0) 1)) (check-synth)");
     assert_eq!(run("--sygus-abort-size=2", &hopeless).1, "infeasible\n");
+
+    // What is proved of small bodies is not said of all.
+    let sum = "(synth-fun f () Int ((E Int)) ((E Int (1 (+ E E)))))";
+    let (_, out, errors) = run("--sygus-abort-size=1", &format!("{sum} (optimize-synth ((! f :max)))"));
+    assert!(out.starts_with("(\n(2)\n") && errors.starts_with("best found, not proved"), "{out}{errors}");
+    let three = format!("{sum} (constraint (= f 3)) (check-synth) (check-synth-next)");
+    assert_eq!(run("--sygus-abort-size=0", &three).1, "fail\nfail\n");
 }
 
 #[test]

@@ -171,6 +171,35 @@ fn a_function_is_called_where_the_constraints_need_it() {
 }
 
 #[test]
+fn an_answer_may_read_a_constant_that_a_function_is_called_on() {
+    let folder = folder(&[("double", "echo $((2 * x))")]);
+    let problem = "(declare-oracle-fun g (Int) Int double) (assume (<= 0 k 3)) (constraint (= c (g k)))";
+    assert_learns(
+        "(declare-const k Int) (synth-fun c () Int)",
+        problem,
+        &folder,
+        "(=> (<= 0 k 3) (= c (* 2 k)))",
+    );
+}
+
+#[test]
+fn a_recursive_function_may_read_a_variable_that_a_function_is_called_on() {
+    let folder = folder(&[("double", "echo $((2 * x))")]);
+    let problem = "(declare-oracle-fun g (Int) Int double) (declare-var k Int) (assume (<= 0 k 3))
+        (define-fun-rec same ((n Int)) Int (ite (<= n 0) k (same (- n 1)))) (constraint (= (f (same 1)) (g k)))";
+    assert_learns(F, problem, &folder, "(=> (<= 0 a 3) (= (f a) (* 2 a)))");
+}
+
+#[test]
+fn a_function_is_inverted_on_either_side_of_zero() {
+    let folder = folder(&[("double", "echo $((2 * x))")]);
+    for (result, argument) in [("14", "7"), ("(- 14)", "(- 7)")] {
+        let problem = format!("(declare-oracle-fun g (Int) Int double) (constraint (= (g c) {result}))");
+        assert_learns("(synth-fun c () Int)", &problem, &folder, &format!("(= c {argument})"));
+    }
+}
+
+#[test]
 fn a_judge_turns_candidates_down() {
     let folder = folder(&[("judge", "case $1 in *' 3)') echo '(true)' ;; *) echo '(false)' ;; esac")]);
     let declarations = "(synth-fun f ((n Int)) Int ((N Int)) ((N Int (1 2 3 4 n))))";
@@ -241,7 +270,9 @@ fn a_broken_oracle_is_quoted() {
         ("floods", "yes"),
         ("hangs", "sleep 1000"),
     ]);
-    fs::write(folder.path().join("data"), "").unwrap();
+    // A shell would run it, but it does not name one.
+    fs::write(folder.path().join("data"), "echo 1").unwrap();
+    fs::set_permissions(folder.path().join("data"), fs::Permissions::from_mode(0o755)).unwrap();
     let problem =
         |name| format!("{F} (declare-oracle-fun g (Int) Int {name}) (constraint (= (f 0) (g (- 4))))");
     for (name, words) in [

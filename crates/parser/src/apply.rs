@@ -2,6 +2,7 @@
 
 use alchemist_term::{Args, FloatOp, Op, Sort, SortError, Symbol, Term};
 
+use crate::collection::overloaded;
 use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::literal::check_width;
@@ -74,7 +75,7 @@ impl<'a> Elaborator<'a> {
         let tree = self.tree;
         if let Some(name) = tree.symbol(node) {
             if let Some(Meaning::Local(term) | Meaning::Universal(term)) = self.lookup(name)
-                && self.is_function(term)
+                && self.problem.pool.is_function(term)
             {
                 return self.atom(node).map(Head::Value);
             } else if let Some(op) = self.operator(name) {
@@ -178,6 +179,11 @@ impl<'a> Elaborator<'a> {
     #[inline(never)]
     pub fn apply(&mut self, head: Node, op: Op, operands: &[Node], mut args: Args) -> Result<Term> {
         let op = self.specialise(head, op, &args)?;
+        if let Some(op) = args.first().and_then(|&first| overloaded(op, self.problem.pool.sort(first))) {
+            let term = self.apply(head, op, operands, args)?;
+            let name = self.tree.symbol(head).filter(|_| self.place != Place::Script);
+            return Ok(name.map_or(term, |name| self.problem.pool.respelt(term, name)));
+        }
         let term = self.problem.pool.try_app(op, &args).or_else(|_| {
             let has_real = args.iter().any(|&arg| self.problem.pool.sort(arg) == Sort::Real);
             if op == Op::ToReal && has_real && args.len() == 1 {

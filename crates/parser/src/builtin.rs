@@ -74,6 +74,19 @@ pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
 const HIGHER_ORDER: [&str; 6] =
     ["set.map", "set.filter", "set.fold", "set.all", "set.some", "set.comprehension"];
 
+const CVC5_ONLY: [&str; 10] = [
+    "^",
+    "int.pow2",
+    "int.log2",
+    "iand",
+    "bvite",
+    "str.indexof_re",
+    "to_fp_bv",
+    "to_fp_fp",
+    "to_fp_real",
+    "to_fp_signed",
+];
+
 /// The standard theory or feature that a sort or an operator belongs to, if we do not support it.
 pub(crate) fn unsupported(name: &str) -> Option<&'static str> {
     Some(match name.split('.').next()? {
@@ -81,6 +94,7 @@ pub(crate) fn unsupported(name: &str) -> Option<&'static str> {
         "Relation" => "relations",
         _ if name.starts_with("rel.") => "relations",
         _ if matches!(name, "set.universe" | "set.complement") => "the universe of a set",
+        _ if CVC5_ONLY.contains(&name) => "an extension of cvc5's",
         _ if HIGHER_ORDER.contains(&name) => "higher-order operators on sets",
         _ => return None,
     })

@@ -1,6 +1,6 @@
 //! Sequences and sets, where they are not plain operators: their empty values, and the sorts of their numerals.
 
-use alchemist_term::{Op, Pool, SeqOp, SetOp, Sort, Term};
+use alchemist_term::{Op, Pool, SeqOp, SetOp, Sort, StrOp, Term};
 
 use crate::elaborate::{Elaborator, Place};
 use crate::error::Result;
@@ -12,6 +12,18 @@ const EMPTY: [&str; 3] = ["seq.empty", "set.empty", "emptyset"];
 /// The sort of the elements of the set that `args` end with.
 pub(crate) fn member_sort(pool: &Pool, args: &[Term]) -> Option<Sort> {
     if let Sort::Set(id) = pool.sort(*args.last()?) { Some(pool.element(id)) } else { None }
+}
+
+/// `op` as its namesake on the other kind, if it is one on strings and `first` is a sequence, or the other way
+/// round. To cvc5 the two are one operator.
+pub(crate) fn overloaded(op: Op, first: Sort) -> Option<Op> {
+    let (own, other) = match (op, first) {
+        (Op::Str(_), Sort::Seq(_)) => ("str.", "seq."),
+        (Op::Seq(SeqOp::Extract), Sort::String) => return Some(Op::Str(StrOp::Substr)),
+        (Op::Seq(_), Sort::String) => ("seq.", "str."),
+        _ => return None,
+    };
+    Op::from_name(&op.name()?.replace("substr", "extract").replace(own, other))
 }
 
 impl Elaborator<'_> {

@@ -199,7 +199,9 @@ impl<'a> Elaborator<'a> {
         let view = View { horizon: self.problem.scope.horizon(), lets: std::mem::take(&mut self.lets) };
         self.declare(node, name, Meaning::Operator(Op::Call(function)))?;
         self.problem.scope.views.push(view);
-        self.problem.unknowns.push(Unknown { function, grammar });
+        let unknown = Unknown { function, grammar };
+        self.check_free_of_oracles(node, &unknown.rules().collect::<Vec<_>>(), "a grammar")?;
+        self.problem.unknowns.push(unknown);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Functions as values: `lambda`, application, and a function's name as a term.
 
-use alchemist_term::{Args, Fun, Op, Pool, Sort, Symbol, Term};
+use alchemist_term::{Args, Fun, Op, Sort, Symbol, Term};
 
 use crate::binder::terms;
 use crate::elaborate::Elaborator;
@@ -37,11 +37,11 @@ impl Elaborator<'_> {
     /// The term at `node`, which must have a function sort.
     pub fn function_value(&mut self, node: Node) -> Result<Term> {
         let term = self.term(node)?;
-        if self.is_function(term) { Ok(term) } else { Err(self.tree.expected(node, "a function")) }
-    }
-
-    pub fn is_function(&self, term: Term) -> bool {
-        matches!(self.problem.pool.sort(term), Sort::Function(_))
+        if self.problem.pool.is_function(term) {
+            Ok(term)
+        } else {
+            Err(self.tree.expected(node, "a function"))
+        }
     }
 
     /// `function`, which was read from `head`, on `args`. They may be fewer than it takes.
@@ -79,11 +79,7 @@ impl Elaborator<'_> {
             return self.apply(head, Op::Call(function), operands, args);
         }
         let name = Symbol(&declared.name).to_string();
-        let value = pool.derived(&name, Op::Call(function), &[], |pool: &mut Pool, _| {
-            let params: Args = declared.params.iter().map(|&param| pool.twin(param)).collect();
-            let call = pool.app(Op::Call(function), &params);
-            pool.lambda(&params, call)
-        });
+        let value = pool.derived(&name, Op::Call(function), &[], |pool, _| pool.as_value(function));
         if args.is_empty() { Ok(value) } else { self.apply_value(head, value, operands, args) }
     }
 }

@@ -7,6 +7,7 @@ use crate::Problem;
 use crate::binder::terms;
 use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
+use crate::scope::Meaning;
 use crate::sexp::{Kind, Node, Reader};
 
 /// A program, and what its replies mean.
@@ -60,7 +61,7 @@ impl Elaborator<'_> {
 
         let mut candidates = Vec::new();
         for (&(_, input), &node) in given.iter().zip(self.tree.items(inputs)) {
-            if self.is_function(input) {
+            if self.problem.pool.is_function(input) {
                 let sort = self.problem.pool.sort(input);
                 let is_free = |position: &usize| candidates.iter().all(|(_, taken)| taken != position);
                 let mut free = (0..self.problem.unknowns.len()).filter(is_free);
@@ -121,7 +122,7 @@ impl Elaborator<'_> {
                 let name = self.tree.text(program).to_owned();
                 let test =
                     pool.declare(Function { name, params: vec![candidate], sort: Sort::Bool, body: None });
-                let lambda = pool.lambda(&point, call);
+                let lambda = pool.as_value(function);
                 let is_correct = pool.app(Op::Call(test), &[lambda]);
                 self.problem.constraints.push(is_correct);
                 return self.add_oracle(
@@ -146,17 +147,17 @@ impl Elaborator<'_> {
         self.add_oracle(program, attributes, variables, candidates, Role::Constraint(formula))
     }
 
-    /// Checks that `body`, which stands at `node` in a recursive definition, calls no oracle's function. Its calls
-    /// would be hidden from the loop that asks for their values.
-    pub fn check_free_of_oracles(&mut self, node: Node, body: Term) -> Result<()> {
+    /// Checks that `terms`, which stand at `node` in `place`, call no oracle's function. Only the calls in
+    /// constraints and assumptions are asked about.
+    pub fn check_free_of_oracles(&mut self, node: Node, terms: &[Term], place: &str) -> Result<()> {
         if self.problem.oracles().is_empty() {
             return Ok(());
         }
-        let read = self.problem.symbols_read(body);
+        let read: Vec<Op> = terms.iter().flat_map(|&term| self.problem.symbols_read(term)).collect();
         let is_read =
             |oracle: &Oracle| matches!(oracle.role, Role::Function(it) if read.contains(&Op::Call(it)));
         if self.problem.oracles().iter().any(is_read) {
-            return Err(Error::unsupported(node, "an oracle's function in a recursive definition"));
+            return Err(Error::unsupported(node, &format!("an oracle's function in {place}")));
         }
         Ok(())
     }
@@ -201,6 +202,14 @@ impl Problem {
     /// The oracles that the script has declared.
     pub fn oracles(&self) -> &[Oracle] {
         &self.scope.oracles
+    }
+
+    /// Whether a formula may depend on `variable` without showing it: an answer may read a background
+    /// constant, and a recursive function any variable.
+    pub fn may_hide(&self, variable: Term) -> bool {
+        let meaning = self.pool.name(variable).and_then(|name| self.scope.background(name));
+        matches!(meaning, Some(Meaning::Universal(constant)) if constant == variable)
+            || !self.scope.recursive.is_empty()
     }
 
     /// Takes the oracles away. A function of theirs is then any function at all.

@@ -17,6 +17,9 @@ impl Elaborator<'_> {
         match (command.name, command.args) {
             ("optimize-synth", &[terms, ref attributes @ ..]) => self.objectives(terms, attributes, origin),
             ("get-abduct" | "get-interpolant", &[name, goal, ref grammar @ ..]) if grammar.len() <= 2 => {
+                if !self.problem.oracles().is_empty() {
+                    return Err(Error::unsupported(command.node, "an abduct or an interpolant with oracles"));
+                }
                 // In SMT-LIB, what is declared is background.
                 self.note_version(Version::Later);
                 self.problem.is_formula = true;
@@ -90,6 +93,7 @@ impl Elaborator<'_> {
     fn objective(&mut self, node: Node) -> Result<(Term, Option<Direction>)> {
         let tree = self.tree;
         let term = self.term(node)?;
+        self.check_free_of_oracles(node, &[term], "an objective")?;
         let read = self.problem.symbols_read(term);
         let pool = &self.problem.pool;
         if let Some(&variable) = self.problem.variables.iter().find(|&&it| read.contains(&pool.op(it))) {

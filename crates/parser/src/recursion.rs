@@ -61,7 +61,13 @@ impl Elaborator<'_> {
         }
         for (function, bindings, sort, body) in declared {
             let term = self.with(bindings, |this| this.term_of(body, sort, "the body"))?;
-            self.check_free_of_oracles(body, term)?;
+            self.check_free_of_oracles(body, &[term], "a recursive definition")?;
+            if !self.problem.scope.weight_symbols.is_empty() {
+                let read = self.problem.symbols_read(term);
+                if self.problem.scope.weight_symbols.values().any(|it| read.contains(&Op::Call(it.symbol))) {
+                    return Err(Error::unsupported(body, "a weight in a recursive definition"));
+                }
+            }
             self.problem.scope.recursive.push((function, term));
         }
         Ok(())

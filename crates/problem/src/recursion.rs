@@ -3,7 +3,7 @@
 //! A body may read declared variables and call unknowns. Each of those becomes a further parameter, which
 //! every call passes: this is *lambda lifting*. So a term shows all that its value depends on.
 
-use alchemist_term::{Args, Fun, Function, Op, Pool, Program, Term};
+use alchemist_term::{Fun, Function, Op, Pool, Program, Term};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
@@ -31,10 +31,7 @@ pub(crate) fn define(pool: &mut Pool, definitions: &[(Fun, Term)], unknowns: &[U
             Global::Variable(variable) => (variable, variable),
             Global::Unknown(unknown) => {
                 let Function { name, params, .. } = pool.function(unknown).clone();
-                let call = pool.app(Op::Call(unknown), &params);
-                let twins: Args = params.iter().map(|&param| pool.twin(param)).collect();
-                let call = pool.with_args(call, &twins);
-                let value = pool.lambda(&twins, call);
+                let value = pool.as_value(unknown);
                 let param = pool.variable(&name, pool.sort(value));
                 inner_macros.push((unknown, pool.reduce(param, &params)));
                 (param, value)

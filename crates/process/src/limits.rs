@@ -1,7 +1,7 @@
 //! The limits that a caller sets, and those that the system has set.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 /// Room for recursion over terms at the parser's limit of nesting. Untouched pages cost only address space.
@@ -30,6 +30,11 @@ impl Limits {
             inherited: if is_whole_process { 0 } else { resident_bytes(std::process::id()) },
             is_cancelled: Arc::default(),
         }
+    }
+
+    /// Whether the deadline has passed, or the wait is cancelled.
+    pub fn are_reached(&self) -> bool {
+        self.is_cancelled.load(Relaxed) || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 }
 

@@ -1,10 +1,11 @@
 //! Runs another program for what it prints, within limits.
 
+use std::ffi::CString;
 use std::io::{self, Read};
 use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::{self, Command, Output, Stdio};
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use crate::{Limits, between_forks};
@@ -32,17 +33,28 @@ impl From<io::Error> for Mishap {
     }
 }
 
-/// Runs `command` with no input, to its end. If that does not come, it is killed with all that it has started.
+/// Runs `command`, which has its program's path, with no input and no shell, to its end. If that does not come, it is killed with all that it has started.
 pub fn output(mut command: Command, limits: &Limits) -> Result<Output, Mishap> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    #[cfg(target_os = "linux")]
-    // SAFETY: `prctl` is safe between a fork and an exec. A group of its own would not get the terminal's signals.
-    unsafe {
-        command.pre_exec(|| {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let words = words
+        .map(|word| CString::new(word.as_bytes()))
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(io::Error::from)?;
+    let addresses: Vec<usize> = words.iter().map(|word| word.as_ptr() as usize).chain([0]).collect();
+    let start = move || {
+        // SAFETY: both calls are safe between a fork and an exec, and the addresses are those of `words`.
+        unsafe {
+            // In a group of its own, it would not get the terminal's signals.
+            #[cfg(target_os = "linux")]
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-            Ok(())
-        });
-    }
+            // The standard library's `execvp` would hand a file of no known format to a shell.
+            libc::execv(words[0].as_ptr(), addresses.as_ptr().cast());
+        }
+        Err(io::Error::last_os_error())
+    };
+    // SAFETY: as above.
+    unsafe { command.pre_exec(start) };
     let mut child = between_forks(|| command.spawn())?;
     let output = watch(&mut child, limits);
     if output.is_err() {
@@ -63,7 +75,7 @@ fn watch(child: &mut process::Child, limits: &Limits) -> Result<Output, Mishap> 
     let mut status = None;
     loop {
         let left = limits.deadline.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()));
-        if status.is_none() && (left.is_zero() || limits.is_cancelled.load(Relaxed)) {
+        if status.is_none() && limits.are_reached() {
             return Err(Mishap::Stopped);
         }
         let is_open = waits.iter().any(|wait| wait.fd >= 0);

@@ -109,12 +109,13 @@ impl Model {
     }
 }
 
-/// Z3 4.8 orders the indices of an array as numbers, and fails an assertion on any others. What it makes of a set
-/// would be about infinite ones too.
+/// Z3 4.8 orders the indices of an array as numbers, and fails an assertion on any others, and with truths for
+/// indices 5.5 does not come to an end. What it makes of a set would be about infinite ones too.
 fn is_projectable(pool: &Pool, sort: Sort) -> bool {
     match sort {
         Sort::Array(id) | Sort::Function(id) => {
-            pool.array_parts(id).0.is_numeric() || !version().starts_with("4.8.")
+            let index = pool.array_parts(id).0;
+            index.is_numeric() || index != Sort::Bool && !version().starts_with("4.8.")
         }
         _ => !matches!(sort, Sort::Set(_)),
     }

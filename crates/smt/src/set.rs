@@ -102,20 +102,9 @@ pub(crate) fn is_source(pool: &Pool, term: Term) -> bool {
         && !matches!(pool.op(term), Op::Ite | Op::Set(Empty(_) | Singleton | Insert | Union | Inter | Minus))
 }
 
-/// Whether values of `sort` hold sets, other than through the sorts that have been `seen`.
-pub(crate) fn holds_sets(pool: &Pool, sort: Sort, seen: &mut Vec<Sort>) -> bool {
-    let parts = parts(pool, sort);
-    if parts.is_empty() || seen.contains(&sort) {
-        return false;
-    }
-    seen.push(sort);
-    matches!(sort, Sort::Set(_)) || parts.into_iter().any(|part| holds_sets(pool, part, seen))
-}
-
-/// The sorts of what a value of `sort` is made of.
-fn parts(pool: &Pool, sort: Sort) -> Vec<Sort> {
-    let Sort::Declared(id) = sort else { return pool.sort_parts(sort).to_vec() };
-    pool.constructors(id).iter().flat_map(|&id| &pool.constructor(id).fields).map(|field| field.1).collect()
+/// Whether values of `sort` hold sets.
+pub(crate) fn holds_sets(pool: &Pool, sort: Sort) -> bool {
+    pool.sort_holds(sort, |part| matches!(part, Sort::Set(_)))
 }
 
 /// Whether `sort` has finitely many values in a model of Z3's, if that is plain. It lies within the sorts of `path`.
@@ -130,8 +119,12 @@ fn is_finite(pool: &Pool, sort: Sort, path: &mut Vec<Sort>) -> Option<bool> {
         Sort::Declared(_) | Sort::Set(_) if path.len() == DEEPEST => None,
         Sort::Declared(_) | Sort::Set(_) => {
             path.push(sort);
-            let verdicts =
-                parts(pool, sort).into_iter().unique().map(|part| is_finite(pool, part, path)).collect_vec();
+            let verdicts = pool
+                .constituents(sort)
+                .into_iter()
+                .unique()
+                .map(|part| is_finite(pool, part, path))
+                .collect_vec();
             path.pop();
             if verdicts.contains(&Some(false)) {
                 Some(false)

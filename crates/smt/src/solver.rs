@@ -300,7 +300,7 @@ impl Model {
         let _call = self.smt.enter(0);
         let evaluated = self.smt.write(pool, term).and_then(|ast| self.evaluate(ast));
         let mut value = evaluated.and_then(|ast| self.smt.read_value_with(ast, &|ast| self.evaluate(ast)));
-        if set::holds_sets(pool, pool.sort(term), &mut Vec::new()) {
+        if set::holds_sets(pool, pool.sort(term)) {
             value = value.and_then(|value| set::with_sets(pool, &value, pool.sort(term)));
         }
         value.unwrap_or(Value::Unspecified)

@@ -70,7 +70,7 @@ impl Writer<'_> {
         }
         let binds_set = || {
             let mut bound = self.pool.args(term).iter().rev().skip(1);
-            bound.any(|&variable| holds_sets(self.pool, self.pool.sort(variable), &mut Vec::new()))
+            bound.any(|&variable| holds_sets(self.pool, self.pool.sort(variable)))
         };
         match op {
             // Z3 would range over infinite sets too.

@@ -26,6 +26,11 @@ impl Array {
     /// Whether the two are one map, if that can be told without knowing how many indices there are.
     pub(crate) fn same(&self, other: &Array) -> Option<bool> {
         let indices = || self.entries.keys().chain(other.entries.keys());
+        if indices().next().is_some_and(|index| index.as_bool().is_some()) {
+            return Value::all(
+                [false, true].map(Value::from).iter().map(|it| self.get(it).same(other.get(it))),
+            );
+        }
         let has_more_indices = indices().all(|index| matches!(index, Value::Number(_) | Value::String(_)));
         let defaults = self.default.same(&other.default).filter(|&same| same || has_more_indices);
         Value::all(indices().map(|index| self.get(index).same(other.get(index))).chain([defaults]))

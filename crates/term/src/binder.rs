@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::{Args, Op, Pool, Sort, Term};
+use crate::{Args, Fun, Op, Pool, Sort, Term};
 
 impl Pool {
     /// The variables that the head of `term` binds.
@@ -49,6 +49,19 @@ impl Pool {
             Sort::Function(id) if !params.is_empty() => self.app(Op::Lambda(id), &[params, &[body]].concat()),
             _ => body,
         }
+    }
+
+    /// The `lambda` that calls `function`, over new variables.
+    pub fn as_value(&mut self, function: Fun) -> Term {
+        let params = self.function(function).params.clone();
+        let twins: Args = params.into_iter().map(|param| self.twin(param)).collect();
+        let call = self.app(Op::Call(function), &twins);
+        self.lambda(&twins, call)
+    }
+
+    /// Whether `term` has a function sort.
+    pub fn is_function(&self, term: Term) -> bool {
+        matches!(self.sort(term), Sort::Function(_))
     }
 
     /// `function` applied to `args`, with each `lambda` that gets all of its own reduced.

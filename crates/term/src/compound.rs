@@ -1,5 +1,6 @@
 //! Sorts that are made of other sorts.
 
+use indexmap::IndexSet;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{Pool, Sort};
@@ -46,6 +47,30 @@ impl Pool {
     /// Whether `part` is `sort`, or is written within it.
     pub fn sort_mentions(&self, sort: Sort, part: Sort) -> bool {
         sort == part || self.sort_parts(sort).into_iter().any(|inner| self.sort_mentions(inner, part))
+    }
+
+    /// The sorts of what a value of `sort` is made of: its parts, or for a datatype, its fields.
+    pub fn constituents(&self, sort: Sort) -> Vec<Sort> {
+        let Sort::Declared(id) = sort else { return self.sort_parts(sort).to_vec() };
+        self.constructors(id)
+            .iter()
+            .flat_map(|&id| &self.constructor(id).fields)
+            .map(|field| field.1)
+            .collect()
+    }
+
+    /// Whether a value of `sort` may be, or hold, one whose sort passes `test`.
+    pub fn sort_holds(&self, sort: Sort, test: impl Fn(Sort) -> bool) -> bool {
+        if self.constituents(sort).is_empty() {
+            return test(sort);
+        }
+        let mut reached = IndexSet::from([sort]);
+        let mut next = 0;
+        while let Some(&sort) = reached.get_index(next) {
+            reached.extend(self.constituents(sort));
+            next += 1;
+        }
+        reached.into_iter().any(test)
     }
 
     /// How many symbols `sort` is written with, if no more than `most`.

@@ -73,7 +73,7 @@ impl Pool {
     /// The value of `call`, of a recursive function, if it is ground and a program that is so `prepared` can
     /// work it out. If not, the call itself.
     pub fn folded_call(&mut self, call: Term, prepared: fn(Program) -> Program) -> Term {
-        if matches!(self.sort(call), Sort::Function(_)) || !self.free_variables(&[call]).is_empty() {
+        if self.is_function(call) || !self.free_variables(&[call]).is_empty() {
             return call;
         }
         let value = prepared(Program::new(self, &[], &[call])).run([]).clone();

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Args, Fun, Op, Pool, Sort, Term};
+use crate::{Args, Fun, Op, Pool, Term};
 
 impl Pool {
     /// The subterms of `roots`, each once, arguments before their parents. The arguments of a
@@ -118,7 +118,7 @@ impl Pool {
     /// `body` with `args` put in for the parameters of `function`.
     pub fn instantiate(&mut self, function: Fun, body: Term, args: &[Term]) -> Term {
         let params = self.function(function).params.clone();
-        if args.iter().any(|&arg| matches!(self.sort(arg), Sort::Function(_))) {
+        if args.iter().any(|&arg| self.is_function(arg)) {
             return self.substitute_reducing(body, &params, args);
         }
         self.substitute(body, params.into_iter().zip(args.iter().copied()))

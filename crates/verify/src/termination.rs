@@ -34,12 +34,15 @@ impl Verifier {
         meanings: &[(Fun, Term)],
         limit: u64,
     ) -> Option<String> {
-        let is_own = |pool: &Pool, function: Fun, meaning| matches!(pool.op(meaning), Op::Recur(callee) if pool.function(callee).name == pool.function(function).name);
-        let mut meanings = meanings.iter();
-        let (function, _) = meanings.find(|&&(function, meaning)| {
-            is_own(pool, function, meaning) && !self.terminates(pool, meaning, limit)
-        })?;
-        Some(format!("`{}`", pool.function(*function).name))
+        for &(function, meaning) in meanings {
+            // A body may also just call another recursive function, which cannot have this one's name.
+            let Op::Recur(callee) = pool.op(meaning) else { continue };
+            let name = pool.function(function).name.clone();
+            if pool.function(callee).name == name && !self.terminates(pool, meaning, limit) {
+                return Some(format!("`{name}`"));
+            }
+        }
+        None
     }
 
     /// Whether each call that the function of `meaning`, which [`tie`] has made, makes of itself lowers one

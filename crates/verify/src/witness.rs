@@ -185,7 +185,8 @@ impl Verifier {
             .into_iter()
             .filter(|term| pool.is_variable(*term) && is_universal(term));
         // Z3 can crash on a quantifier over arrays. Left free, such a variable only makes a weaker consequence.
-        let bound = open.filter(|&variable| !has_arrays(pool, pool.sort(variable), &mut Vec::new()));
+        let is_array = |sort| matches!(sort, Sort::Array(_) | Sort::Function(_) | Sort::Set(_));
+        let bound = open.filter(|&variable| !pool.sort_holds(pool.sort(variable), is_array));
         Some(pool.quantify(Op::Forall, &bound.collect_vec(), instance))
     }
 
@@ -204,18 +205,6 @@ impl Verifier {
             abridged(points.map(|bindings| at(&bindings.iter().map(&mut equation).collect_vec())), " and");
         let quotes = instances.iter().map(|instance| self.quote(pool, instance.conjunct)).unique();
         log::info!("no {subject} is right{points}, given\n  {}", abridged(quotes, "\n  "));
-    }
-}
-
-/// Whether values of `sort` hold arrays, other than through the datatypes that have been `seen`.
-fn has_arrays(pool: &Pool, sort: Sort, seen: &mut Vec<Sort>) -> bool {
-    match sort {
-        Sort::Declared(id) if !seen.contains(&sort) => {
-            seen.push(sort);
-            let mut fields = pool.constructors(id).iter().flat_map(|&id| &pool.constructor(id).fields);
-            fields.any(|field| has_arrays(pool, field.1, seen))
-        }
-        _ => matches!(sort, Sort::Array(_) | Sort::Function(_)),
     }
 }
 

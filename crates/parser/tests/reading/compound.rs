@@ -76,6 +76,15 @@ fn functions_as_values() {
 }
 
 #[test]
+fn strings_and_sequences_share_their_operators() {
+    meanings(
+        r#"(seq.extract "abc" 0 (seq.len "a")) ==> (str.substr "abc" 0 (str.len "a")): String
+        (str.substr (seq.unit n) 0 (str.len (seq.unit t))) ==> (seq.extract (seq.unit n) 0 (seq.len (seq.unit t))): (Seq Int)
+        (seq.unit "a") ==> (seq.unit "a"): (Seq String)"#,
+    );
+}
+
+#[test]
 fn declarations() {
     commands(
         "(declare-datatypes ((A 1) (B 1)) ((par (X) ((a (b-of (B X))))) (par (Y) ((stop) (b (a-of (A Y))))))) ==> read

@@ -10,7 +10,8 @@ use crate::problem;
 const SCRIPT: &str = "
     (declare-datatype List ((nil) (|add one| (head Int) (tail List))))
     (define-fun |the macro| ((a Real) (b Bool)) Real a)
-    (synth-fun f ((l List) (a (Array Int Bool)) (p Bool) (|let| Int) (|-1| Real) (s String) (v (_ BitVec 4))) Bool)";
+    (synth-fun f ((l List) (a (Array Int Bool)) (p Bool) (|let| Int) (|-1| Real) (s String) (v (_ BitVec 4))
+        (h Float16) (m RoundingMode) (q (Seq Int)) (z (Set Int))) Bool)";
 
 fn constant(pool: &mut Pool, random: &mut Rng) -> Term {
     let magnitude = Number::from(random.i64(0..99)) * Number::from(1i64 << random.u32(..63));
@@ -51,12 +52,17 @@ fn printing_then_reading_gives_the_same_term() {
         }
         for &op in ops.iter().cycle().take(3 * ops.len()) {
             let attempt = |_| {
-                let count = random.usize(..4);
-                let mut argument = || random.choice(terms.values()).and_then(|sorted| random.choice(sorted));
+                let count = random.usize(..5);
+                // Often in the sort of the one before, or `fp.fma` would hardly ever get its four.
+                let mut sorted = None;
+                let mut argument = || {
+                    sorted = sorted.filter(|_| random.bool()).or_else(|| random.choice(terms.values()));
+                    random.choice(sorted?)
+                };
                 let args: Vec<Term> = (0..count).filter_map(|_| argument().copied()).collect();
                 problem.pool.try_app(op, &args).ok()
             };
-            let Some(term) = (0..3000).find_map(attempt) else { continue };
+            let Some(term) = (0..30_000).find_map(attempt) else { continue };
             let sort = problem.pool.sort(term);
             if matches!(sort, Sort::BitVec(9..)) && !terms.contains_key(&sort) || problem.pool.size(term) > 20
             {
@@ -66,7 +72,10 @@ fn printing_then_reading_gives_the_same_term() {
             let text = problem.pool.show(formula).to_string();
             assert_eq!(problem.read_body(0, &text), Ok(formula), "{text}");
             tried.insert(op);
-            terms.entry(sort).or_default().push(term);
+            // Each further sort makes a fitting choice of arguments rarer.
+            if terms.contains_key(&sort) || !matches!(sort, Sort::Seq(_) | Sort::Set(_) | Sort::Float(_)) {
+                terms.entry(sort).or_default().push(term);
+            }
         }
     }
     assert_eq!(ops.iter().find(|op| !tried.contains(op)), None);

@@ -110,6 +110,11 @@ fn valid_constructs_that_we_lack_are_named_as_such() {
         "(set-option :sygus-out status)",
         "(optimize-synth (1) :box)",
         "(declare-var x (Bag Int))",
+        "(declare-oracle-fun g (Int) Int p) (define-fun h () Int (g 1)) (synth-fun f () Int ((N Int)) ((N Int (h))))",
+        "(declare-oracle-fun g (Int) Int p) (define-fun-rec h () Int (g h))",
+        "(declare-oracle-fun g (Int) Int p) (optimize-synth ((g 1)))",
+        "(declare-oracle-fun g (Int) Int p) (get-abduct A (= (g 1) 2))",
+        "(synth-fun f () Int ((N Int)) ((N Int (1)))) (define-fun-rec h () Int (_ weight f))",
         "(declare-var s (Set Int)) (constraint (set.is_empty (set.complement s)))",
         "(declare-datatype Nest (par (T) ((one (it T)) (two (both (Nest (Tuple T T)))))))",
     ] {

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::Solver;
 use super::consult::Finding;
-use crate::oracles::Meanings;
+use crate::oracles::{Meanings, Outlook};
 use crate::run::{Failure, Stop};
 
 impl Solver {
@@ -67,10 +67,16 @@ impl Solver {
             return self.judge_plain(oracles.strict(&meanings), bodies, &limits);
         }
         // A fault counts only if it rests on nothing but what the oracles have said.
-        Ok(match self.judge_plain(oracles.relaxed_for(Some(&meanings), &limits)?, bodies, &limits)? {
-            wrong @ Judgement::Wrong(_) if oracles.is_relaxation_final() => wrong,
-            _ => Judgement::Undecided("the oracles' replies do not settle it".to_owned()),
-        })
+        Ok(
+            match self.judge_plain(
+                oracles.relaxed_for(Some(&meanings), Outlook::Hopeful, &limits)?,
+                bodies,
+                &limits,
+            )? {
+                wrong @ Judgement::Wrong(_) if oracles.is_relaxation_final() => wrong,
+                _ => Judgement::Undecided("the oracles' replies do not settle it".to_owned()),
+            },
+        )
     }
 
     fn judge_plain(

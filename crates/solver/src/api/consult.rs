@@ -8,9 +8,9 @@ use alchemist_verify::{Answer, Verdict};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::pursuit::Means;
+use super::pursuit::{GLANCE, Means};
 use super::{Search, Solver};
-use crate::oracles::{Examined, Meanings, Oracles};
+use crate::oracles::{Examined, Meanings, Oracles, Outlook};
 use crate::run::{Aim, Demand, Failure, Stop};
 
 /// The work for writing what the learner has found in the grammar's words.
@@ -50,11 +50,18 @@ impl Search<'_> {
         loop {
             let is_first = aim == Aim::Any && demand == Demand::Another;
             let guess = if is_first { oracles.guess(&means.limits)? } else { None };
-            self.supervisor.pose(oracles.relaxed(guess, &means.limits)?);
-            let outcome = self.candidate((aim.clone(), demand), guess.map(|_| SPELLING).or(effort), means);
+            let mut outcome = Err(Stop::Exhausted.into());
+            if !refuted.is_empty() && oracles.explore(&means.limits)? {
+                self.supervisor.pose(oracles.relaxed(guess, Outlook::Wary, &means.limits)?);
+                outcome = self.candidate((aim.clone(), demand), Some(GLANCE), means);
+            }
+            if !outcome.as_ref().is_ok_and(|it| it.definitions().is_some() && !refuted.contains(it)) {
+                self.supervisor.pose(oracles.relaxed(guess, Outlook::Hopeful, &means.limits)?);
+                outcome = self.candidate((aim.clone(), demand), guess.map(|_| SPELLING).or(effort), means);
+            }
             let answer = match outcome {
                 Ok(answer) if answer.definitions().is_some() => answer,
-                _ if guess.is_some() && !means.is_spent() => {
+                _ if guess.is_some() && !means.limits.are_reached() => {
                     oracles.end_lesson();
                     continue;
                 }
@@ -135,7 +142,10 @@ impl Solver {
                     Verdict::Proved(_) => Report::Proved,
                     Verdict::Refuted(valuation) => {
                         let bindings = spec.bindings(pool, &valuation).into_iter();
-                        let position = |variable| variables.iter().position(|&it| it == variable);
+                        let position = |variable| {
+                            let constant = spec.background.constants.iter().find(|it| it.1 == variable);
+                            variables.iter().position(|&it| it == constant.map_or(variable, |it| it.0))
+                        };
                         Report::Refuted(
                             bindings
                                 .filter_map(|it| Some((position(it.0)?, pool.show(it.1).to_string())))
@@ -167,7 +177,8 @@ impl Solver {
                 );
             }
             let before = oracles.value_count();
-            if oracles.holds_at(&meanings, bindings, limits)? != Some(true) || oracles.value_count() == before
+            if oracles.holds_at(&meanings, bindings, limits)? == Some(false)
+                || oracles.value_count() == before
             {
                 return Ok(Finding::Refuted);
             }

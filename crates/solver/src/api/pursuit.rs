@@ -1,6 +1,5 @@
 //! Answers that take several searches: a further solution, the best one, and one within a bound on size.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use alchemist_process::Limits;
@@ -16,7 +15,7 @@ use crate::run::{Aim, Demand, Failure, Stop};
 pub(super) const LEAST_EFFORT: Duration = Duration::from_secs(3);
 const FIRST_ANSWERS: u32 = 8;
 /// The work for a search that is only a short cut.
-const GLANCE: Duration = Duration::from_millis(100);
+pub(super) const GLANCE: Duration = Duration::from_millis(100);
 /// Z3 does not count all of its work, so the clock ends a search that has taken this much longer than its effort.
 const OVERRUN: Duration = Duration::from_secs(10);
 /// An objective may have no bound. With a margin that doubles, so many gains cross any range of 32 bits and back.
@@ -90,6 +89,7 @@ impl Search<'_> {
                 // That was proved of small bodies only.
                 self.supervisor.lift_size_limit();
                 let unbounded = self.pursue(Aim::Any, Some(GLANCE), means).ok();
+                self.supervisor.given().clear();
                 let reason = format!("no solution is within the size limit of {most}");
                 unbounded
                     .filter(|it| it.definitions().is_none())
@@ -114,13 +114,19 @@ impl Search<'_> {
             );
             self.repetition = Some(match outcome {
                 Ok(answer) if answer.definitions().is_some() => return Ok(answer),
-                Ok(_) => "no solution has a new behaviour, so this one is only written differently",
-                Err(_) => {
+                Ok(_) if self.solver.options.size_limit.is_none() => {
+                    "no solution has a new behaviour, so this one is only written differently"
+                }
+                _ => {
                     "no solution with a new behaviour was found, so this one may only be written differently"
                 }
             });
         }
-        let outcome = self.pursue(Aim::NewText, Some(self.effort), means);
+        let outcome = match self.pursue(Aim::NewText, Some(self.effort), means) {
+            // There is a solution, so this was proved only of the others.
+            Ok(answer) if answer.definitions().is_none() => Err(Stop::Exhausted.into()),
+            outcome => outcome,
+        };
         if outcome.is_ok() {
             self.remark = self.repetition.map(|repetition| format!("note: {repetition}"));
         }
@@ -140,6 +146,9 @@ impl Search<'_> {
         if verdict.is_ok() && !step.is_zero() {
             verdict = self.close_in(&mut best, means);
         }
+        if verdict.is_ok() && self.solver.options.size_limit.is_some() {
+            verdict = Err("none within the size limit is better".to_owned());
+        }
         self.is_optimal = verdict.is_ok();
         self.remark = Some(match verdict {
             Ok(()) => "optimal: it is proved that no solution is better".to_owned(),
@@ -156,7 +165,7 @@ impl Search<'_> {
         let mut is_widening = false;
         let mut gains = 0;
         while gains < MOST_GAINS || means.limits.deadline.is_some() {
-            let Some(wanted) = margin.filter(|_| !means.is_spent()) else {
+            let Some(wanted) = margin.filter(|_| !means.limits.are_reached()) else {
                 if !self.improve(best, step, self.patience(means), means)? {
                     return Ok(());
                 }
@@ -199,19 +208,12 @@ impl Search<'_> {
                 Ok(true)
             }
             Err(Failure { stop: Stop::Work, .. }) => Err("a bounded effort brought no gain".to_owned()),
-            Err(Failure { stop: Stop::Time, .. }) if !means.is_spent() => {
+            Err(Failure { stop: Stop::Time, .. }) if !means.limits.are_reached() => {
                 Err("a bounded effort brought no gain".to_owned())
             }
             Err(Failure { stop: Stop::Exhausted, .. }) => Err("no strategy finds a better one".to_owned()),
             Err(Failure { stop: Stop::Oracle, reason }) => Err(reason),
             Err(failure) => Err(failure.stop.to_string()),
         }
-    }
-}
-
-impl Means<'_> {
-    pub fn is_spent(&self) -> bool {
-        self.limits.is_cancelled.load(Relaxed)
-            || self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 }

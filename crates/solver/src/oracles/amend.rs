@@ -2,15 +2,21 @@
 
 use alchemist_parser::{Origin, Problem};
 use alchemist_process::Limits;
-use alchemist_term::{Args, Op, Pool, Sort, Term, Value};
+use alchemist_term::{Args, Op, Pool, Term, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Meanings, Oracles};
+use super::{Bindings, Meanings, Oracles};
 use crate::run::Failure;
+use crate::sample::Sampler;
 
-pub(super) fn is_function(pool: &Pool, term: Term) -> bool {
-    matches!(pool.sort(term), Sort::Function(_))
+/// What to make of a call of an oracle's function whose value is not known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outlook {
+    /// It turns out well. Every solution solves such a problem.
+    Hopeful,
+    /// It turns out badly, so a search keeps to the known values.
+    Wary,
 }
 
 /// Expands the macros of `problem` and opens its outermost `forall`s, so that a valuation shows what is called.
@@ -58,8 +64,13 @@ impl Oracles {
     }
 
     /// What to search for next. With a `guess`, the unknown that is being taught must be that.
-    pub fn relaxed(&mut self, guess: Option<Term>, limits: &Limits) -> Result<Problem, Failure> {
-        let mut problem = self.relaxed_for(None, limits)?;
+    pub fn relaxed(
+        &mut self,
+        guess: Option<Term>,
+        outlook: Outlook,
+        limits: &Limits,
+    ) -> Result<Problem, Failure> {
+        let mut problem = self.relaxed_for(None, outlook, limits)?;
         if let Some(guess) = guess {
             require(&mut problem, guess, "what has been learnt from an oracle");
         }
@@ -69,9 +80,13 @@ impl Oracles {
         Ok(problem)
     }
 
-    /// A problem that every solution solves, whatever the oracles' functions give where they have not been
-    /// called. It may be one that speaks only of the `candidate`.
-    pub fn relaxed_for(&mut self, candidate: Option<&Meanings>, limits: &Limits) -> Result<Problem, Failure> {
+    /// The problem as far as the replies so far bear on it. It may be one that speaks only of the `candidate`.
+    pub fn relaxed_for(
+        &mut self,
+        candidate: Option<&Meanings>,
+        outlook: Outlook,
+        limits: &Limits,
+    ) -> Result<Problem, Failure> {
         let mut replacements = Vec::new();
         for (position, constraint) in self.dependent_constraints() {
             let constraint = candidate.map_or(constraint, |it| it.put_in(&mut self.problem.pool, constraint));
@@ -81,8 +96,9 @@ impl Oracles {
             let mut instances = Vec::new();
             for bindings in valuations {
                 self.settle(constraint, &bindings, limits)?;
-                let instance = self.problem.pool.substitute(constraint, bindings);
-                let instance = self.weakened(instance, true, &mut FxHashMap::default());
+                let instance = self.instance(constraint, bindings);
+                let instance =
+                    self.weakened(instance, outlook == Outlook::Hopeful, &mut FxHashMap::default());
                 instances.push(self.problem.pool.simplify(instance));
             }
             replacements.push((position, self.problem.pool.and(instances)));
@@ -96,6 +112,16 @@ impl Oracles {
             problem.assumptions.clear();
         }
         Ok(problem)
+    }
+
+    /// `constraint` at `bindings`. A variable that may be read out of sight is bound by a premise too.
+    fn instance(&mut self, constraint: Term, bindings: Bindings) -> Term {
+        let hidden = bindings.iter().copied().filter(|it| self.problem.may_hide(it.0)).collect_vec();
+        let pool = &mut self.problem.pool;
+        let equations: Args =
+            hidden.into_iter().map(|sides| pool.app(Op::Eq, &<[Term; 2]>::from(sides))).collect();
+        let sides = [pool.and(equations), pool.substitute(constraint, bindings)];
+        pool.app(Op::Implies, &sides)
     }
 
     /// `formula`, which must have the value `truth`, with each part let off that calls an oracle's function
@@ -131,7 +157,7 @@ impl Oracles {
                 continue;
             }
             let is_universal = |variable| self.problem.variables.contains(variable);
-            if args.iter().any(|&arg| is_function(pool, arg))
+            if args.iter().any(|&arg| pool.is_function(arg))
                 || !pool.free_variables(&args).iter().all(is_universal)
             {
                 return None;
@@ -184,6 +210,32 @@ impl Oracles {
             }
         }
         problem
+    }
+
+    /// Calls at a random point each oracle's function whose arguments a candidate chooses, and says whether there
+    /// is one. A hopeful search only steps aside from each value that fails, and may do so for ever in one direction.
+    pub fn explore(&mut self, limits: &Limits) -> Result<bool, Failure> {
+        let mut has_any = false;
+        for (_, constraint) in self.dependent_constraints() {
+            for call in self.calls_in(constraint) {
+                let pool = &mut self.problem.pool;
+                let args = pool.parts(call).1;
+                let is_chosen =
+                    self.problem.unknowns.iter().any(|unknown| pool.calls(&args, unknown.function));
+                if is_chosen && !args.iter().any(|&arg| pool.is_function(arg)) {
+                    has_any = true;
+                    let point = Sampler::new(pool, &args, &[constraint]).draw(&mut self.rng);
+                    let constants = point.into_iter().zip(&args).map(|(value, &arg)| match value {
+                        Value::Unspecified => arg,
+                        value => pool.constant(value, pool.sort(arg)),
+                    });
+                    let constants: Args = constants.collect();
+                    let probe = pool.with_args(call, &constants);
+                    self.settle(probe, &[], limits)?;
+                }
+            }
+        }
+        Ok(has_any)
     }
 
     /// The problem with no constraint, which any candidate solves.

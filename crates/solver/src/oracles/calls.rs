@@ -20,7 +20,7 @@ const LONGEST_QUOTE: usize = 200;
 
 pub(super) struct Calls {
     folder: PathBuf,
-    replies: FxHashMap<(String, Vec<String>), String>,
+    replies: FxHashMap<(String, bool, Vec<String>), String>,
     pub count: usize,
     /// The time that they have taken.
     spent: Duration,
@@ -60,7 +60,7 @@ impl Calls {
     /// What `oracle` prints for `inputs`. One that takes none may have something new to say each time.
     pub fn reply(&mut self, oracle: &Oracle, inputs: &[String], limits: &Limits) -> Result<String, Failure> {
         check(limits)?;
-        let key = (oracle.program.clone(), inputs.to_vec());
+        let key = (oracle.program.clone(), oracle.takes_file, inputs.to_vec());
         if let Some(known) = self.replies.get(&key).filter(|_| !inputs.is_empty()) {
             return Ok(known.clone());
         }
@@ -113,13 +113,8 @@ impl Calls {
 
 /// Fails once a limit has been reached.
 pub(super) fn check(limits: &Limits) -> Result<(), Failure> {
-    let is_late = limits.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-    let stop = match limits.is_cancelled.load(Relaxed) {
-        true => Stop::Cancelled,
-        false if is_late => Stop::Time,
-        false => return Ok(()),
-    };
-    Err(stop.into())
+    let stop = if limits.is_cancelled.load(Relaxed) { Stop::Cancelled } else { Stop::Time };
+    if limits.are_reached() { Err(stop.into()) } else { Ok(()) }
 }
 
 /// That the call of `oracle` on `inputs` has gone wrong, as the end of a sentence says.

@@ -2,11 +2,10 @@
 
 use alchemist_parser::{Body, Oracle, Problem, Role};
 use alchemist_process::Limits;
-use alchemist_term::{Args, Fun, Number, Op, Pool, Program, Term, Value};
+use alchemist_term::{Fun, Number, Op, Pool, Program, Term, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::amend::is_function;
 use super::{Bindings, Oracles};
 use crate::run::Failure;
 use crate::sample::{Sampler, bits};
@@ -50,10 +49,11 @@ impl Meanings {
 
     fn lambda(&self, pool: &mut Pool, position: usize) -> Term {
         let (function, meaning) = self.all[position];
-        let params = pool.function(function).params.clone();
-        let twins: Args = params.iter().map(|&param| pool.twin(param)).collect();
-        let body = pool.instantiate(function, meaning, &twins);
-        pool.lambda(&twins, body)
+        let value = pool.as_value(function);
+        pool.rewrite(value, |pool, term, args| match pool.op(term) {
+            Op::Call(_) => pool.instantiate(function, meaning, args),
+            _ => pool.with_args(term, args),
+        })
     }
 }
 
@@ -118,7 +118,7 @@ impl Oracles {
     pub fn reject(&mut self, definitions: &[String]) {
         let pool = &self.problem.pool;
         let takes_function =
-            |&function: &Fun| pool.function(function).params.iter().any(|&it| is_function(pool, it));
+            |&function: &Fun| pool.function(function).params.iter().any(|&it| pool.is_function(it));
         if self.tables.keys().any(takes_function) {
             self.rejected.push(definitions.to_vec());
         }

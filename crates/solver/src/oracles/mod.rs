@@ -19,6 +19,7 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use crate::run::Failure;
+pub(crate) use amend::Outlook;
 use calls::{Calls, blame, excerpt};
 pub(crate) use examine::{Examined, Meanings};
 use teacher::Lesson;
@@ -100,7 +101,7 @@ impl Oracles {
     /// Whether `oracle` is given a whole candidate.
     fn judges(&self, oracle: &Oracle) -> bool {
         !oracle.candidates.is_empty()
-            || oracle.inputs.iter().any(|&input| amend::is_function(&self.problem.pool, input))
+            || oracle.inputs.iter().any(|&input| self.problem.pool.is_function(input))
     }
 
     /// The reply of the oracle at `position` to `inputs`, as a constant for each of its first few outputs.

@@ -41,8 +41,7 @@ pub(super) fn plan(pool: &mut Pool, spec: &Spec) -> Option<Plan> {
     for (position, unknown) in spec.unknowns.iter().enumerate() {
         if is_recursive(pool, unknown) {
             let (step, unknown) = Step::new(pool, spec, unknown);
-            let calls = step.descents.iter().map(|descent| descent.call).collect_vec();
-            plan.templates.push(step.call(pool, &step.params, &calls));
+            plan.templates.push(step.call(pool, &step.params, &step.written));
             plan.unknowns.push((unknown, position));
             steps.push(step);
         } else {
@@ -71,6 +70,8 @@ struct Step {
     /// It has those parameters, and one for each descent.
     function: Fun,
     descents: Vec<Descent>,
+    /// Their calls as the grammar has them.
+    written: Vec<Term>,
     junk: Option<[Term; 2]>,
     /// What the constraints say of the results of all descents, if they say enough.
     known: Option<Known>,
@@ -80,7 +81,8 @@ impl Step {
     fn new(pool: &mut Pool, spec: &Spec, unknown: &Unknown) -> (Step, Unknown) {
         let stated = pool.function(unknown.function).clone();
         let own = spec.background.declared(unknown.function);
-        let (mut grammar, count) = with_call_symbols(pool, unknown, own);
+        let (mut grammar, aliases) = with_call_symbols(pool, unknown, own);
+        let count = aliases.len();
         let all = descents(pool, &grammar, count, &stated.params, spec.formula);
 
         let known = Known::of(pool, spec, unknown.function);
@@ -97,7 +99,10 @@ impl Step {
         let first_call = grammar.symbols.len() - count;
         grammar.symbols[first_call..].iter_mut().for_each(|symbol| symbol.rules.clear());
         let mut params = stated.params.clone();
+        let mut written = Vec::new();
         for descent in &descents {
+            let names = aliases[descent.symbol - first_call].iter().map(|&(name, part)| (part, name));
+            written.push(pool.substitute(descent.call, names));
             let name = pool.show(descent.call).to_string();
             params.push(pool.variable(&name, stated.sort));
             grammar.symbols[descent.symbol].rules.extend(params.last());
@@ -108,7 +113,15 @@ impl Step {
         }
         let function = pool.declare(Function { params, ..stated.clone() });
         let junk = junk(pool, stated.sort, spec.formula);
-        let step = Step { stated: unknown.function, params: stated.params, function, descents, junk, known };
+        let step = Step {
+            stated: unknown.function,
+            params: stated.params,
+            function,
+            descents,
+            written,
+            junk,
+            known,
+        };
         (step, Unknown { function, grammar: Some(grammar) })
     }
 
@@ -155,8 +168,12 @@ impl Descent {
     }
 }
 
-/// The grammar of `unknown` with a symbol of its own, at the end, for each pattern that calls `own`; and their number.
-fn with_call_symbols(pool: &mut Pool, unknown: &Unknown, own: Fun) -> (Grammar, usize) {
+/// Variables of patterns, each with the part of a parameter that it names.
+type Aliases = Vec<(Term, Term)>;
+
+/// The grammar of `unknown` with a symbol of its own, at the end, for each call of `own` in its rules. Such a call
+/// may stand in a `match`, so its symbol has it with the variables of patterns replaced, as its aliases say.
+fn with_call_symbols(pool: &mut Pool, unknown: &Unknown, own: Fun) -> (Grammar, Vec<Aliases>) {
     let mut symbols = unknown.grammar.iter().flat_map(|grammar| &grammar.symbols).cloned().collect_vec();
     let mut calls = IndexMap::new();
     for symbol in &mut symbols {
@@ -170,13 +187,44 @@ fn with_call_symbols(pool: &mut Pool, unknown: &Unknown, own: Fun) -> (Grammar, 
         // What is left passes the function on as a value, and would not be shown to end.
         symbol.rules.retain(|&rule| !pool.calls(&[rule], own));
     }
-    let count = calls.len();
-    symbols.extend(calls.into_iter().map(|(call, variable)| NonTerminal {
-        variable,
-        rules: vec![call],
-        any_constant: false,
-    }));
-    (Grammar { symbols }, count)
+    let all = aliases(pool, unknown);
+    let mut each = Vec::new();
+    for (call, variable) in calls {
+        let aliases = all.iter().copied().filter(|alias| pool.mentions(call, alias.0)).collect_vec();
+        let rules = vec![pool.substitute(call, aliases.iter().copied())];
+        symbols.push(NonTerminal { variable, rules, any_constant: false });
+        each.push(aliases);
+    }
+    (Grammar { symbols }, each)
+}
+
+/// Those of all patterns in the grammar of `unknown`. A subject that is a symbol is taken for the first parameter of its sort.
+fn aliases(pool: &mut Pool, unknown: &Unknown) -> Aliases {
+    let params = pool.function(unknown.function).params.clone();
+    let symbols = unknown.grammar.iter().flat_map(|grammar| &grammar.symbols).map(|symbol| symbol.variable);
+    let likeliest =
+        |symbol| Some((symbol, *params.iter().find(|&&param| pool.sort(param) == pool.sort(symbol))?));
+    let subjects = symbols.filter_map(likeliest).collect_vec();
+    let mut aliases = Aliases::new();
+    // Outer ones come first, as an inner subject may be one of their variables.
+    for term in pool.subterms(&unknown.rules().collect_vec()).into_iter().rev() {
+        let (Op::Match, args) = pool.parts(term) else { continue };
+        let subject = pool.substitute(args[0], subjects.iter().chain(&aliases).copied());
+        for &pattern in args[1..].iter().step_by(2) {
+            match pool.parts(pattern) {
+                (Op::Construct(id), names) => {
+                    aliases.extend(
+                        names
+                            .into_iter()
+                            .zip(0..)
+                            .map(|(name, at)| (name, pool.app(Op::Field(id, at), &[subject]))),
+                    );
+                }
+                _ => aliases.push((pattern, subject)),
+            }
+        }
+    }
+    aliases
 }
 
 /// Two constants of `sort`, which differ if they can.
