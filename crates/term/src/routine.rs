@@ -194,8 +194,24 @@ impl Routine {
             *fuel = left;
             result = machine.step(result);
         }
-        result.unwrap_or(Value::Unspecified)
+        result.filter(|value| pay_for_parts(value, fuel)).unwrap_or(Value::Unspecified)
     }
+}
+
+/// Takes a step from `fuel` for each part of `value`, and says whether there was enough. A tree that shares
+/// its halves is made in a few steps, but whoever hashes or compares it visits every part.
+fn pay_for_parts(value: &Value, fuel: &mut usize) -> bool {
+    let mut pending = Vec::new();
+    let mut next = Some(value);
+    while let Some(value) = next {
+        if let Value::Data(_, parts) | Value::Seq(parts) | Value::Set(parts) = value {
+            let Some(left) = fuel.checked_sub(parts.len()) else { return false };
+            *fuel = left;
+            pending.extend(parts.iter());
+        }
+        next = pending.pop();
+    }
+    true
 }
 
 /// A body that is being evaluated.
