@@ -1,0 +1,10 @@
+; What a basket costs with a fee for each item, from examples.
+(set-logic ALL)
+(declare-datatype Basket ((empty) (put (price Int) (others Basket))))
+(define-fun-rec total ((b Basket)) Int (ite ((_ is empty) b) 0 (+ (price b) (total (others b)))))
+(define-fun-rec count ((b Basket)) Int (ite ((_ is empty) b) 0 (+ 1 (count (others b)))))
+(synth-fun cost ((b Basket)) Int ((N Int)) ((N Int (0 1 (total b) (count b) (+ N N) (- N N)))))
+(constraint (= (cost empty) 0))
+(constraint (= (cost (put 40 empty)) 42))
+(constraint (= (cost (put 15 (put 70 empty))) 89))
+(check-synth)
