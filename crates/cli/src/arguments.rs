@@ -14,6 +14,7 @@ Examples:
   sygus-alchemist max.sl -v --stats      say what was tried, and where the time went
   sygus-alchemist max.sl --parse-only    only check the file
   sygus-alchemist < max.sl               answer each check-synth as it comes
+  sygus-alchemist loop.smt2 --model      solve Horn clauses in SMT-LIB
   sygus-alchemist check max.sl answer    check any solver's answer
   sygus-alchemist compare problems       time and score solvers over a folder
   sygus-alchemist fit tax.csv            find the rule behind a table
@@ -94,6 +95,10 @@ pub struct Solve {
     /// Print definitions as for the competition: bare, with `let` only where the grammar demands it
     #[arg(long)]
     pub bare: bool,
+
+    /// Print the model of Horn clauses that have one, with no (get-model)
+    #[arg(long)]
+    pub model: bool,
 
     #[command(flatten)]
     pub cvc5: crate::cvc5::Flags,

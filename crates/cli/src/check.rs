@@ -67,7 +67,10 @@ pub fn run(arguments: &Check) -> Result<i32, String> {
         Err(error) => return report(&[Judgement::of_error(&error, &problem.name, &text)]),
     };
     if problems.is_empty() {
-        return Err(format!("error: {} has no (check-synth), so nothing answers it", problem.name));
+        return Err(format!(
+            "error: {} has no (check-synth) or (check-sat), so nothing answers it",
+            problem.name
+        ));
     }
     let mut solver = Solver::new(options);
     report(&solver.check(problems, &answer.read_text()?, &answer.name))

@@ -20,7 +20,7 @@ Every answer is checked. Run the same command again to resume.";
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Compare {
-    /// Folders with .sl or .sy files at any depth, or single files
+    /// Folders with .sl, .sy or .smt2 files at any depth, or single files
     #[arg(value_name = "DIR", required = true)]
     sources: Vec<PathBuf>,
 
@@ -84,7 +84,7 @@ fn comparison(arguments: &Compare, program: &Path) -> Result<Comparison, Error> 
     for strategy in arguments.strategy.iter().filter_map(Strategy::to_possible_value) {
         let name = strategy.get_name();
         let title = if name == "auto" { "sygus-alchemist" } else { name };
-        entrants.push(Entrant::new(title, program, &["--strategy", name, &memory])?);
+        entrants.push(Entrant::new(title, program, &["--strategy", name, "--model", &memory])?);
     }
     for solver in &arguments.solver {
         match Entrant::parse(solver) {

@@ -54,7 +54,9 @@ fn answer(arguments: &Solve, start: Instant) -> Result<(), String> {
     // A client may well start a solver and then find that it has nothing to ask.
     if !run.has_replied && (run.source.is_whole() || !run.session.input.has_exited()) {
         let name = &run.source.name;
-        return Err(format!("error: {name} has no (check-synth), so there is nothing to answer"));
+        return Err(format!(
+            "error: {name} has no (check-synth) or (check-sat), so there is nothing to answer"
+        ));
     }
     if arguments.stats {
         let [parsing, total] = [run.session.parsing(), start.elapsed()].map(|time| time.as_secs_f64() * 1e3);
@@ -83,6 +85,7 @@ fn options(arguments: &Solve, start: Instant) -> Options {
         is_bare: bare,
         size_limit: cvc5.sygus_abort_size.and_then(|most| most.try_into().ok()),
         is_stream: cvc5.sygus_stream,
+        with_model: arguments.model,
         oracles: arguments.oracles.clone(),
     }
 }
@@ -118,7 +121,7 @@ impl Run {
         let Some(reply) = reply.map_err(|error| self.blame(&error))? else { return Ok(false) };
         pipes::print(&reply.text)?;
         if let Some(reason) = reply.failure.filter(|_| !is_quiet) {
-            pipes::note(format_args!("fail: {reason}"));
+            pipes::note(format_args!("{}: {reason}", reply.text.trim_end()));
         }
         if let Some(remark) = reply.remark.filter(|_| !is_quiet) {
             pipes::note(remark);

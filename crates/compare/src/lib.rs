@@ -43,7 +43,7 @@ pub struct Limits {
 /// Each entrant on each problem.
 #[derive(Debug, Clone)]
 pub struct Comparison {
-    /// Problem files, and folders to search for `.sl` and `.sy` files.
+    /// Problem files, and folders to search for `.sl`, `.sy` and `.smt2` files.
     pub sources: Vec<PathBuf>,
     /// The solvers.
     pub entrants: Vec<Entrant>,

@@ -29,7 +29,7 @@ pub(crate) fn find(sources: &[PathBuf]) -> Result<Vec<Problem>, Error> {
             }
         }
         if problems.len() == before {
-            return Err(Error::Request(format!("{} holds no .sl or .sy file", source.display())));
+            return Err(Error::Request(format!("{} holds no .sl, .sy or .smt2 file", source.display())));
         }
     }
     Ok(problems.into_iter().unique_by(|problem| problem.path.clone()).collect())
@@ -41,5 +41,5 @@ fn is_hidden(entry: &DirEntry) -> bool {
 }
 
 fn is_problem(path: &Path) -> bool {
-    path.extension().is_some_and(|found| ["sl", "sy"].iter().any(|it| found.eq_ignore_ascii_case(it)))
+    path.extension().is_some_and(|found| ["sl", "sy", "smt2"].iter().any(|it| found.eq_ignore_ascii_case(it)))
 }

@@ -232,7 +232,7 @@ fn mistakes_are_found_before_anything_runs() {
     let (_folder, twins) = comparison(&["a.sl"], vec![shell("a", "true"), shell("a", "false")]);
     assert_eq!(message(twins.run().err()), "two solvers are called `a`");
     let (_folder, empty) = comparison(&[], vec![shell("a", "true")]);
-    assert!(message(empty.run().err()).ends_with("holds no .sl or .sy file"));
+    assert!(message(empty.run().err()).ends_with("holds no .sl, .sy or .smt2 file"));
 
     let (_folder, foreign) = comparison(&["a.sl"], vec![shell("a", "true")]);
     fs::create_dir(&foreign.out).unwrap();

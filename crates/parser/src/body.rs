@@ -1,6 +1,6 @@
 //! Answers, read in the scope of their unknown.
 
-use alchemist_term::{Op, Term};
+use alchemist_term::{Op, Symbol, Term};
 
 use crate::Problem;
 use crate::elaborate::{Elaborator, Place};
@@ -46,6 +46,14 @@ impl Problem {
         elaborator.itself = itself;
         let bindings = names.iter().map(String::as_str).zip(function.params);
         elaborator.with(bindings, |this| this.term_of(node, function.sort, "the body"))
+    }
+
+    /// The name to print for `self.unknowns[unknown]`. Verifiers look a predicate up in a model by their own
+    /// text for it, so that keeps its bars even if it needs none.
+    pub fn printed_name(&self, unknown: usize) -> String {
+        let name = &self.pool.function(self.unknowns[unknown].function).name;
+        let keeps_bars = self.logic.is_horn && self.scope.views[unknown].is_quoted;
+        if keeps_bars { format!("|{name}|") } else { Symbol(name).to_string() }
     }
 
     /// Whether a function of the user's hides the built-in `op` in the body of `self.unknowns[unknown]`.

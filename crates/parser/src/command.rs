@@ -5,7 +5,7 @@ use std::ops::Range;
 use alchemist_term::{Fun, Function, Op, Sort};
 
 use crate::binder::{Bindings, terms};
-use crate::dialect::arguments;
+use crate::dialect::{arguments, is_synthesis};
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Result};
 use crate::oracle::{Role, is_usual_oracle};
@@ -55,7 +55,17 @@ impl<'a> Elaborator<'a> {
     fn dispatch(&mut self, command: &Command) -> Result<()> {
         let tree = self.tree;
         self.note_version(Version::of_command(command.name));
+        // Some SyGuS problems name the logic HORN too.
+        self.problem.logic.is_horn &= !is_synthesis(command.name);
+        let is_horn = self.problem.logic.is_horn;
         match (command.name, command.args) {
+            ("assert", &[clause]) if is_horn => self.clause(clause)?,
+            // Its name may follow.
+            ("rule", &[clause, ref rest @ ..]) if rest.len() <= 1 => self.clause(clause)?,
+            ("declare-rel", &[name, sorts, ..]) => {
+                self.problem.logic.is_horn = true;
+                self.declare_predicate(name, tree.list(sorts, "a list of sorts")?)?;
+            }
             ("constraint", &[term]) => {
                 let term = self.term_of(term, Sort::Bool, "a constraint")?;
                 self.problem.constraints.push(term);
@@ -153,6 +163,9 @@ impl<'a> Elaborator<'a> {
     }
 
     fn declare_fun(&mut self, node: Node, sorts: &[Node], sort: Node) -> Result<()> {
+        if self.problem.logic.is_horn && self.sort(sort)? == Sort::Bool {
+            return self.declare_predicate(node, sorts);
+        }
         let name = self.tree.name(node)?.to_owned();
         self.problem.scope.uninterpreted.insert(name.as_str().into());
         if sorts.is_empty() {
@@ -196,7 +209,11 @@ impl<'a> Elaborator<'a> {
             self.with(bindings, |this| this.grammar(rest.first().copied(), rules, sort))
         };
         let grammar = grammar.split_last().map(read).transpose()?;
-        let view = View { horizon: self.problem.scope.horizon(), lets: std::mem::take(&mut self.lets) };
+        let view = View {
+            horizon: self.problem.scope.horizon(),
+            lets: std::mem::take(&mut self.lets),
+            is_quoted: self.tree.text(node).starts_with('|'),
+        };
         self.declare(node, name, Meaning::Operator(Op::Call(function)))?;
         self.problem.scope.views.push(view);
         let unknown = Unknown { function, grammar };

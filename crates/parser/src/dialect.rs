@@ -1,5 +1,6 @@
 //! The languages that share SMT-LIB's syntax, and what each makes of a command.
 
+use crate::Logic;
 use crate::error::{Error, Result, quote};
 use crate::sexp::Node;
 use Support::{Foreign, Ignored, Query, Run, Unknown, Unsupported};
@@ -14,6 +15,8 @@ pub(crate) enum Dialect {
     SmtLib,
     /// SMT-LIB that asks for abducts and interpolants. It shares the column of SyGuS-IF, but for synthesis.
     Queries,
+    /// Horn clauses in SMT-LIB. It too shares that column.
+    Horn,
 }
 
 /// What a dialect makes of a command.
@@ -32,13 +35,19 @@ enum Support {
 
 const USE_CONSTRAINT: Support = Foreign("use `constraint`, or `assume` for a premise");
 const USE_CHECK_SYNTH: Support = Foreign("use `check-synth`");
+const USE_SYNTH_FUN: Support = Foreign("use `synth-fun`");
 const NO_MODEL: Support = Foreign("`check-synth` prints the answer");
 
 /// The commands that ask whether assertions have a model, or about that model.
 const SMT_QUERIES: &[&str] = &["check-sat", "check-sat-assuming", "get-model", "get-value"];
 /// The commands that state a problem of synthesis or ask about one, which a script with `assert` cannot have.
 const SYNTHESIS: &[&str] =
-    &["assume", "check-synth", "constraint", "optimize-synth", "synth-fun", "synth-inv"];
+    &["assume", "check-synth", "check-synth-next", "constraint", "optimize-synth", "synth-fun", "synth-inv"];
+
+/// Z3's commands for Horn clauses, which need no logic to be named.
+const FIXED_POINTS: &[&str] = &["declare-rel", "query", "rule"];
+/// The commands of SMT-LIB that a script of Horn clauses has, and a SyGuS problem does not.
+const HORN: &[&str] = &["assert", "check-sat", "get-model"];
 
 /// Each command's name, its arguments if some dialect runs it, and its support in each dialect.
 const COMMANDS: &[(&str, &str, [Support; 2])] = &[
@@ -61,6 +70,7 @@ const COMMANDS: &[(&str, &str, [Support; 2])] = &[
     ("declare-fun", " NAME (SORT...) SORT", [Run, Run]),
     ("declare-oracle-fun", " NAME (SORT...) SORT PROGRAM", [Run, Unknown]),
     ("declare-primed-var", " NAME SORT", [Run, Unknown]),
+    ("declare-rel", " NAME (SORT...)", [USE_SYNTH_FUN, Unknown]),
     ("declare-sort", " NAME 0", [Run, Unsupported]),
     ("declare-var", " NAME SORT", [Run, Unknown]),
     ("declare-weight", " NAME ATTRIBUTE...", [Run, Unknown]),
@@ -98,8 +108,10 @@ const COMMANDS: &[(&str, &str, [Support; 2])] = &[
     ("oracle-constraint-poswitness", " FUNCTION PROGRAM", [Run, Unknown]),
     ("pop", " LEVELS", [Run, Unsupported]),
     ("push", " LEVELS", [Run, Unsupported]),
+    ("query", " GOAL ATTRIBUTE...", [USE_CHECK_SYNTH, Unknown]),
     ("reset", "", [Run, Unsupported]),
     ("reset-assertions", "", [Run, Unsupported]),
+    ("rule", " TERM [NAME]", [USE_CONSTRAINT, Unknown]),
     ("set-feature", " :KEYWORD VALUE", [Run, Unknown]),
     ("set-info", " :KEYWORD VALUE", [Run, Run]),
     ("set-logic", " NAME", [Run, Run]),
@@ -111,11 +123,12 @@ const COMMANDS: &[(&str, &str, [Support; 2])] = &[
 
 impl Dialect {
     /// The dialect of a script that states nothing so far, and now has the command `name`.
-    pub fn shown_by(self, name: &str) -> Dialect {
+    pub fn shown_by(self, name: &str, logic: Logic) -> Dialect {
         let is_query = COMMANDS.iter().any(|row| row.0 == name && row.2[0] == Query);
         let is_smt = is_query || name == "assert" || SMT_QUERIES.contains(&name);
         match self {
             Dialect::SmtLib => self,
+            _ if FIXED_POINTS.contains(&name) || logic.is_horn && !is_synthesis(name) => Dialect::Horn,
             _ if is_smt => Dialect::Queries,
             _ => Dialect::Sygus,
         }
@@ -127,6 +140,10 @@ impl Dialect {
             Dialect::SmtLib => smt_lib,
             Dialect::Queries if sygus == Query || name == "assert" => Run,
             Dialect::Queries => sygus,
+            Dialect::Horn if HORN.contains(&name) || FIXED_POINTS.contains(&name) => Run,
+            Dialect::Horn if name.starts_with("get-") && name != "get-info" => Unsupported,
+            Dialect::Horn if name.starts_with("check-sat") || name.contains("oracle") => Unsupported,
+            Dialect::Horn => sygus,
         }
     }
 
@@ -135,11 +152,14 @@ impl Dialect {
         if self == Dialect::Queries && SMT_QUERIES.contains(&name) {
             let message = format!(
                 "{} needs an SMT solver, and this is not an SMT solver: it answers `check-synth`, `get-abduct` \
-                 and `get-interpolant`; the script `cvc5-wrapper` sends plain SMT queries to cvc5",
+                 and `get-interpolant`, and Horn clauses after `(set-logic HORN)`; the script `cvc5-wrapper` sends plain SMT queries to cvc5",
                 quote(name)
             );
             return Err(Error::mistake(head, message));
-        } else if self == Dialect::Queries && (SYNTHESIS.contains(&name) || name.contains("-constraint")) {
+        } else if self == Dialect::Horn && is_synthesis(name) {
+            let message = format!("{} is SyGuS-IF, and cannot follow Horn clauses in SMT-LIB", quote(name));
+            return Err(Error::mistake(head, message));
+        } else if self == Dialect::Queries && is_synthesis(name) {
             let message = format!(
                 "{} cannot follow `assert`, which is SMT-LIB; use `constraint` for that",
                 quote(name)
@@ -164,7 +184,14 @@ impl Dialect {
     }
 }
 
+/// Whether the command `name` is one that only a problem of synthesis has.
+pub(crate) fn is_synthesis(name: &str) -> bool {
+    SYNTHESIS.contains(&name) || name.contains("-constraint")
+}
+
 /// The arguments that the command `name` takes, if some dialect runs it.
 pub(crate) fn arguments(name: &str) -> Option<&'static str> {
-    COMMANDS.iter().find(|row| row.0 == name && (row.2.contains(&Run) || row.2[0] == Query)).map(|row| row.1)
+    let row = COMMANDS.iter().find(|row| row.0 == name)?;
+    let dialects = [Dialect::Sygus, Dialect::SmtLib, Dialect::Queries, Dialect::Horn];
+    dialects.iter().any(|dialect| dialect.support(row) == Run).then_some(row.1)
 }

@@ -135,7 +135,11 @@ impl Input {
             _ if !is_outside => false,
             b'(' => depth > MAX_NESTING,
             // If a missing `)` swallowed the question, both sides would wait for ever.
-            b')' => depth == 0 || self.pending.ends_with(b"(check-synth)"),
+            b')' => {
+                depth == 0
+                    || self.pending.ends_with(b"(check-synth)")
+                    || self.pending.ends_with(b"(check-sat)")
+            }
             _ => depth == 0 && byte.is_ascii_whitespace(),
         }
     }

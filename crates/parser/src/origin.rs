@@ -19,6 +19,9 @@ pub(crate) fn origins(tree: &Tree, command: &Command, line: usize) -> Vec<Origin
     let part = |role: &str, node| origin(Some(format!("the {role} {}", quote(tree.text(node)))));
     match (command.name, command.args) {
         ("constraint" | "assert", &[formula]) => vec![origin(label(tree, formula))],
+        ("rule", &[_, ref rest @ ..]) => {
+            vec![origin(rest.first().and_then(|&name| tree.symbol(name)).map(visibly))]
+        }
         ("chc-constraint" | "declare-correctness-oracle", _) => vec![origin(None)],
         ("inv-constraint", &[_, pre, trans, post]) => {
             vec![part("precondition", pre), part("step", trans), part("postcondition", post)]
@@ -31,7 +34,11 @@ pub(crate) fn origins(tree: &Tree, command: &Command, line: usize) -> Vec<Origin
 fn label(tree: &Tree, formula: Node) -> Option<String> {
     let (_, operands) = tree.form(formula).filter(|(head, _)| *head == "!")?;
     let pair = operands.windows(2).find(|pair| tree.text(pair[0]) == ":named")?;
-    tree.symbol(pair[1]).map(|name| name.chars().filter_map(visible).collect())
+    tree.symbol(pair[1]).map(visibly)
+}
+
+fn visibly(name: &str) -> String {
+    name.chars().filter_map(visible).collect()
 }
 
 /// The start of `text` on one line, with a space for each run of white space and comments.

@@ -30,11 +30,47 @@ pub struct Problem {
     pub origins: Vec<Origin>,
     /// What else is asked of a solution.
     pub conditions: Conditions,
-    /// Whether it asks for an abduct or an interpolant, whose response is a lone `define-fun`.
-    pub is_formula: bool,
+    /// How the response is to be worded.
+    pub wording: Wording,
     /// Where two solutions must differ to count as different, if not just anywhere.
     pub(crate) domain: Option<Term>,
     pub(crate) scope: Scope,
+}
+
+/// The form of a response, which depends on the command that asks for it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Wording {
+    /// Definitions, `infeasible` or `fail`.
+    #[default]
+    Synthesis,
+    /// A lone `define-fun`, as for an abduct or an interpolant.
+    Formula,
+    /// `sat` if Horn clauses have a solution, as for `check-sat`.
+    Satisfiability,
+    /// `unsat` if they have one, as then the goal of a `query` cannot be derived.
+    Reachability {
+        /// Whether the solution is to follow that word.
+        with_model: bool,
+    },
+}
+
+impl Wording {
+    /// The word that says whether Horn clauses have a solution, if the response is such a word.
+    pub fn verdict(self, is_solved: bool) -> Option<&'static str> {
+        match (self, is_solved) {
+            (Wording::Synthesis | Wording::Formula, _) => None,
+            (Wording::Satisfiability, true) | (Wording::Reachability { .. }, false) => Some("sat"),
+            (Wording::Satisfiability, false) | (Wording::Reachability { .. }, true) => Some("unsat"),
+        }
+    }
+
+    /// The word for no answer.
+    pub fn failure(self) -> &'static str {
+        match self {
+            Wording::Synthesis | Wording::Formula => "fail",
+            Wording::Satisfiability | Wording::Reachability { .. } => "unknown",
+        }
+    }
 }
 
 impl Problem {

@@ -1,9 +1,10 @@
-//! The commands that pose a problem of their own: `optimize-synth`, `get-abduct` and `get-interpolant`.
+//! The commands that pose a problem of their own: `optimize-synth`, `get-abduct`, `get-interpolant` and `query`.
 
 use alchemist_problem::{Direction, Objectives, Origin, tabulate};
 use alchemist_term::{Op, Sort, Term};
 use rustc_hash::FxHashSet;
 
+use crate::Wording;
 use crate::command::Command;
 use crate::elaborate::Elaborator;
 use crate::error::{Error, Result, quote};
@@ -16,13 +17,14 @@ impl Elaborator<'_> {
     pub fn pose(&mut self, command: &Command, origin: Origin) -> Result<()> {
         match (command.name, command.args) {
             ("optimize-synth", &[terms, ref attributes @ ..]) => self.objectives(terms, attributes, origin),
+            ("query", _) => self.reachability(command, origin),
             ("get-abduct" | "get-interpolant", &[name, goal, ref grammar @ ..]) if grammar.len() <= 2 => {
                 if !self.problem.oracles().is_empty() {
                     return Err(Error::unsupported(command.node, "an abduct or an interpolant with oracles"));
                 }
                 // In SMT-LIB, what is declared is background.
                 self.note_version(Version::Later);
-                self.problem.is_formula = true;
+                self.problem.wording = Wording::Formula;
                 let goal = self.term_of(goal, Sort::Bool, "the goal")?;
                 self.declare_unknown(name, Vec::new(), Sort::Bool, grammar)?;
                 let problem = &mut *self.problem;

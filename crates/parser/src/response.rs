@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use alchemist_term::Term;
 
-use crate::Problem;
 use crate::elaborate::{Elaborator, Place};
 use crate::error::{Error, Result, quote};
 use crate::sexp::{Kind, Node, Reader, Tree};
+use crate::{Problem, Wording};
 
 /// One response to a `check-synth`.
 #[derive(Debug, Clone)]
@@ -17,6 +17,8 @@ pub enum Claim {
     Solution(Vec<Body>),
     /// There is no solution.
     Infeasible,
+    /// Horn clauses are said to have a solution, but no model follows.
+    NoModel,
     /// The solver gave up with these words, or printed nothing.
     Fail(Option<String>),
 }
@@ -46,6 +48,9 @@ enum Part {
     /// Definitions in parentheses, and where the values of objectives start, if some come first.
     List(Option<usize>, Vec<Named>),
     Infeasible,
+    /// `sat` or `unsat`.
+    Verdict,
+    Error,
     Fail,
 }
 
@@ -62,8 +67,12 @@ impl<'a> Responses<'a> {
             let part = match tree.text(first) {
                 "define-fun" | "define-fun-rec" => Part::Bare(named(tree, node)?),
                 "infeasible" => Part::Infeasible,
-                "fail" | "unknown" | "sat" | "timeout" | "error" => Part::Fail,
-                "unsat" | "feasible" | "success" | "unsupported" => continue,
+                "sat" | "unsat" => Part::Verdict,
+                "error" => Part::Error,
+                "fail" | "unknown" | "timeout" => Part::Fail,
+                // Z3 used to start a model with this word.
+                "model" if node.kind == Kind::List => list(tree, &items[1..])?,
+                "feasible" | "success" | "unsupported" => continue,
                 _ => match first.kind {
                     Kind::String | Kind::Keyword => continue,
                     Kind::List => list(tree, items)?,
@@ -77,10 +86,15 @@ impl<'a> Responses<'a> {
 
     /// Takes the next response, and reads it into `problem`. Values of objectives become constraints there.
     pub fn read(&mut self, problem: &mut Problem) -> Result<Claim, Error> {
+        if let Some(claim) = self.read_verdict(problem.wording) {
+            return Ok(claim);
+        }
         let Some((part, span)) = self.parts.pop_front() else { return Ok(Claim::Fail(None)) };
         let definitions = match part {
             Part::Infeasible => return Ok(Claim::Infeasible),
-            Part::Fail => return Ok(Claim::Fail(Some(quote(&self.text[span])))),
+            Part::Verdict | Part::Error | Part::Fail => {
+                return Ok(Claim::Fail(Some(quote(&self.text[span]))));
+            }
             Part::List(values, definitions) => {
                 if let Some(start) = values {
                     let mut reader = Reader::at(self.text, start);
@@ -101,6 +115,10 @@ impl<'a> Responses<'a> {
                 definitions
             }
         };
+        // A flag and a `get-model` may each have asked for it.
+        while problem.logic.is_horn
+            && self.parts.pop_front_if(|(part, _)| matches!(part, Part::List(..))).is_some()
+        {}
         if problem.conditions.objectives.is_some() {
             return Err(Error::mistake(
                 span,
@@ -129,6 +147,28 @@ impl<'a> Responses<'a> {
         starts.into_iter().zip(names).enumerate().map(read).collect::<Result<_>>().map(Claim::Solution)
     }
 
+    /// Takes a `sat` or an `unsat` that comes next, and gives the claim if no definitions belong to it.
+    fn read_verdict(&mut self, wording: Wording) -> Option<Claim> {
+        let text = self.text;
+        let Some(solved) = wording.verdict(true) else {
+            // cvc4 prints this before a solution.
+            while self.parts.pop_front_if(|(_, span)| &text[span.clone()] == "unsat").is_some() {}
+            return None;
+        };
+        let (part, span) = self.parts.pop_front_if(|(part, _)| matches!(part, Part::Verdict | Part::Fail))?;
+        let word = &text[span];
+        if word == solved && matches!(self.parts.front(), Some((Part::List(..) | Part::Bare(_), _))) {
+            return None;
+        }
+        // That is the reply to a `get-model`.
+        self.parts.pop_front_if(|(part, _)| matches!(part, Part::Error));
+        Some(match part {
+            Part::Verdict if word == solved => Claim::NoModel,
+            Part::Verdict => Claim::Infeasible,
+            _ => Claim::Fail(Some(quote(word))),
+        })
+    }
+
     /// Whether all have been taken.
     pub fn is_empty(&self) -> bool {
         self.parts.is_empty()
@@ -136,7 +176,8 @@ impl<'a> Responses<'a> {
 
     /// The mistake that a response is left over, if one is. An error that follows them is none.
     pub fn surplus(&self) -> Option<Error> {
-        let (_, span) = self.parts.iter().find(|(part, _)| !matches!(part, Part::Fail))?;
+        let (_, span) =
+            self.parts.iter().find(|(part, _)| !matches!(part, Part::Verdict | Part::Error | Part::Fail))?;
         Some(Error::mistake(span.clone(), "no `check-synth` asks for this"))
     }
 }

@@ -37,6 +37,8 @@ pub(crate) struct View {
     /// How many symbols were declared before the unknown.
     pub horizon: usize,
     pub lets: LetVariables,
+    /// Whether its name was declared between bars.
+    pub is_quoted: bool,
 }
 
 #[derive(Debug, Clone, Default)]

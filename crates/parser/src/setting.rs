@@ -35,7 +35,7 @@ impl Setting {
             "print-success" => Setting::PrintSuccess(truth()?),
             "global-declarations" => Setting::GlobalDeclarations(truth()?),
             "seed" | "random-seed" => Setting::Seed(number()?),
-            "tlimit-per" => Setting::TimeLimit(time()?),
+            "tlimit-per" | "timeout" => Setting::TimeLimit(time()?),
             "tlimit" => Setting::TotalTimeLimit(time()?),
             "sygus-abort-size" if text == "-1" => Setting::SizeLimit(None),
             "sygus-abort-size" => Setting::SizeLimit(Some(number()?.try_into().unwrap_or(u32::MAX))),

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::Problem;
 use crate::command::Command;
 use crate::dialect::Dialect;
 use crate::elaborate::Elaborator;
@@ -14,11 +13,13 @@ use crate::setting::Setting;
 use crate::sexp::{Kind, Node, Reader, Tree};
 use crate::stack::Stack;
 use crate::stop::{Stop, StopTest};
+use crate::{Problem, Wording};
 
-/// The commands that ask for a response. All but one also have a form with `-next`.
-const QUESTIONS: &[&str] = &["check-synth", "optimize-synth", "get-abduct", "get-interpolant"];
+/// The commands that ask for a response. Some also have a form with `-next`.
+const QUESTIONS: &[&str] =
+    &["check-synth", "optimize-synth", "get-abduct", "get-interpolant", "check-sat", "query"];
 /// The other commands that still run once reading has stopped, as they need nothing of the problem.
-const DIALOGUE: &[&str] = &["echo", "exit", "get-info", "reset", "set-option"];
+const DIALOGUE: &[&str] = &["echo", "exit", "get-info", "get-model", "reset", "set-option"];
 
 /// What a command asks of the solver.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,7 +31,12 @@ pub enum Event {
     /// A further response to the same problem.
     Next,
     /// A response to a problem that was not read: the test of [`Stream::stop_when`] has fired.
-    Unread,
+    Unread(Wording),
+    /// The model of the Horn clauses. There can only be one if nothing has changed since the last question.
+    GetModel {
+        /// Whether that is so.
+        is_current: bool,
+    },
     /// To print this string literal.
     Echo(String),
     /// The value of this keyword.
@@ -132,7 +138,7 @@ impl Stream {
         }
         let event = if self.stop.has_fired() { self.skim()? } else { self.read_until_stop(observe)? };
         match event {
-            Some(Event::CheckSynth | Event::Next | Event::Unread) => self.input.note_answer(),
+            Some(Event::CheckSynth | Event::Next | Event::Unread(_)) => self.input.note_answer(),
             Some(Event::Reset) => {
                 self.stop.rearm();
                 self.last_question = None;
@@ -161,7 +167,11 @@ impl Stream {
     /// Runs the next command only if it needs nothing of the problem.
     fn skim(&mut self) -> Result<Option<Event>> {
         if let Some(name) = self.input.next_name().filter(|name| !DIALOGUE.contains(name)) {
-            let event = if question(name).is_some() { Event::Unread } else { Event::Done };
+            let event = match question(name) {
+                Some("check-sat" | "query") => Event::Unread(Wording::Satisfiability),
+                Some(_) => Event::Unread(Wording::Synthesis),
+                None => Event::Done,
+            };
             self.input.skip_list()?;
             return Ok(Some(event));
         }
@@ -182,9 +192,9 @@ impl Stream {
             let command = Command::new(tree, node)?;
             event = Some(Event::Done);
             self.last_span = node.into();
-            let Problem { unknowns, constraints, assumptions, .. } = &self.stack.problem;
+            let Problem { logic, unknowns, constraints, assumptions, .. } = &self.stack.problem;
             if unknowns.is_empty() && constraints.is_empty() && assumptions.is_empty() {
-                self.dialect = self.dialect.shown_by(command.name);
+                self.dialect = self.dialect.shown_by(command.name, *logic);
             }
             if self.dialect.runs(tree.items(node)[0], command.name)? {
                 let line = self.input.line_at(Range::from(node).start);
@@ -195,6 +205,9 @@ impl Stream {
                     Some(name) => {
                         ask(&mut self.last_question, name, &self.stack.problem, tree, &command, line)?
                     }
+                    None if command.name == "get-model" && command.args.is_empty() => Event::GetModel {
+                        is_current: self.last_question.as_ref().is_some_and(|it| !it.is_stale),
+                    },
                     None => run(&mut self.stack, tree, &command, line, &self.stop)?,
                 });
                 observe(&self.stack.problem, tree, &command)?;
@@ -209,7 +222,11 @@ impl Stream {
         let is_last = self.is_at_end();
         let posed = self.last_question.as_mut().and_then(|question| question.posed.as_mut());
         let problem = posed.unwrap_or(&mut self.stack.problem);
-        if is_last { std::mem::take(problem) } else { problem.clone() }
+        let mut problem = if is_last { std::mem::take(problem) } else { problem.clone() };
+        if self.last_question.as_ref().is_some_and(|question| question.name == "check-sat") {
+            problem.wording = Wording::Satisfiability;
+        }
+        problem
     }
 
     /// The first mistake that lies ahead, if the text is closed. A stop only ends the look.
@@ -257,7 +274,7 @@ fn ask(
 ) -> Result<Event> {
     let is_next = command.name != name;
     let mut posed = None;
-    if !is_next && name != "check-synth" {
+    if !is_next && !["check-synth", "check-sat"].contains(&name) {
         Elaborator::new(posed.insert(problem.clone()), tree).pose(command, origin(tree, command, line))?;
     } else if !command.args.is_empty() {
         return Err(command.malformed());

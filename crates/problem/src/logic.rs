@@ -29,6 +29,8 @@ pub struct Logic {
     pub arrays: bool,
     /// Whether every reader takes `(/ 1 3)` for a real in it. Where not, `(/ 1.0 3.0)` is safe.
     pub numeral_fractions: bool,
+    /// Whether the unknowns are the predicates of Horn clauses in SMT-LIB, whose models may have quantifiers.
+    pub is_horn: bool,
 }
 
 impl Default for Logic {
@@ -59,6 +61,7 @@ impl Logic {
             sets: !is_known,
             arrays: !is_known || theories.contains('A'),
             numeral_fractions: base == "ALL" || is_known && reals && (integers || theories.is_empty()),
+            is_horn: name == "HORN",
         }
     }
 

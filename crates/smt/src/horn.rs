@@ -108,6 +108,8 @@ impl Smt {
                     let values = args.into_iter().map(|arg| self.read_value(arg)).collect::<Option<_>>();
                     facts.extend(values.map(|values| (predicate, values)));
                 }
+                // The calls in a rule may be ground too, and have not been derived yet.
+                Some(Op::Implies) => {}
                 _ => stack.extend(args.into_iter().rev()),
             }
         }

@@ -1,5 +1,6 @@
 //! Rewriting to a short normal form, one node at a time and without context.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -97,6 +98,25 @@ impl Pool {
             }
             _ => formula,
         }
+    }
+
+    /// `root`, which is in normal form, with an equation for each two conjuncts that bound a term from both sides by one value.
+    pub fn with_equations(&mut self, root: Term) -> Term {
+        self.rewrite(root, |pool, term, args| {
+            if pool.op(term) != Op::And {
+                return pool.with_args(term, args);
+            }
+            let mut conjuncts: IndexSet<Term> = args.iter().copied().collect();
+            for &bound in args {
+                let (op @ (Op::Le | Op::Ge), sides) = pool.parts(bound) else { continue };
+                let opposite = pool.simple_app(if op == Op::Le { Op::Ge } else { Op::Le }, &sides);
+                if opposite != bound && conjuncts.contains(&bound) && conjuncts.shift_remove(&opposite) {
+                    conjuncts.shift_remove(&bound);
+                    conjuncts.insert(pool.simple_app(Op::Eq, &sides));
+                }
+            }
+            pool.and(conjuncts)
+        })
     }
 
     /// The negation of `formula`, by De Morgan's laws where they apply.

@@ -2,7 +2,7 @@
 
 use alchemist_parser::Problem;
 use alchemist_problem::{Logic, Spec};
-use alchemist_term::{Fun, Op, Pool, Sort, Symbol, Term, Value};
+use alchemist_term::{Fun, Op, Pool, Sort, Term, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -22,7 +22,7 @@ pub(crate) fn as_printed(
     earlier: &[(Fun, Term)],
 ) -> Result<(String, Term, Term), String> {
     let function = problem.pool.function(problem.unknowns[position].function).clone();
-    let name = Symbol(&function.name);
+    let name = problem.printed_name(position);
     if problem.pool.size(body) > MOST_SYMBOLS {
         return Err(format!("the candidate for {name} has over {MOST_SYMBOLS} symbols"));
     }
@@ -83,7 +83,8 @@ pub(crate) fn admit(
 
     // What a grammar's own macros hold is its author's business.
     let visible = if unknown.grammar.is_some() { body } else { meaning };
-    if let Some(part) = pool.subterms(&[visible]).into_iter().rfind(|&term| pool.op(term).is_quantifier()) {
+    let quantified = pool.subterms(&[visible]).into_iter().rfind(|&term| pool.op(term).is_quantifier());
+    if let Some(part) = quantified.filter(|_| !spec.logic.is_horn) {
         let part = spec.background.as_declared(pool, part);
         return Err(format!("has a quantifier: {}", excerpt(pool, part)));
     }

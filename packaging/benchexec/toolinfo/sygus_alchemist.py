@@ -10,7 +10,10 @@ LEAST_MEBIBYTES = 64
 
 
 class Tool(BaseTool2):
-    """sygus-alchemist, a SyGuS-IF solver: `true` is a proved solution, and `false` is `infeasible`."""
+    """sygus-alchemist, for SyGuS-IF and Horn clauses.
+
+    `true` is a proved solution or `sat`, and `false` is `infeasible` or `unsat`.
+    """
 
     def program_files(self, executable: str) -> list[str]:
         return [executable, *map(str, Path(executable).parent.glob("libz3.so.*"))]
@@ -39,11 +42,11 @@ class Tool(BaseTool2):
     def determine_result(self, run: BaseTool2.Run) -> str:
         if run.exit_code.raw != 0:
             return result.RESULT_ERROR
-        # Of the responses to several check-synth commands, the weakest counts.
+        # Of the responses to several questions, the weakest counts.
         lines = set(run.output)
-        if "fail" in lines:
+        if lines & {"fail", "unknown"}:
             return result.RESULT_UNKNOWN
-        if "infeasible" in lines:
+        if lines & {"infeasible", "unsat"}:
             return result.RESULT_FALSE_PROP
-        is_solved = any(line.startswith("(define-fun ") for line in lines)
+        is_solved = "sat" in lines or any(line.startswith("(define-fun ") for line in lines)
         return result.RESULT_TRUE_PROP if is_solved else result.RESULT_DONE

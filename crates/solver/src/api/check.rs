@@ -49,6 +49,7 @@ impl Solver {
                     self.judge(problem, bodies).unwrap_or_else(|failure| Judgement::Undecided(failure.reason))
                 }
                 Ok(Claim::Infeasible) => Judgement::Infeasible,
+                Ok(Claim::NoModel) => Judgement::Undecided("no model follows the verdict".to_owned()),
                 Ok(Claim::Fail(words)) => Judgement::Fail(words),
                 Err(error) => blame(error),
             });

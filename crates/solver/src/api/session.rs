@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use alchemist_parser::{Error, Event, Problem, Setting, StopTest, Stream};
+use alchemist_parser::{Error, Event, Problem, Setting, StopTest, Stream, Wording};
 use alchemist_process::resident_bytes;
+use alchemist_verify::Answer;
 
 use super::Solver;
 use super::search::History;
@@ -14,6 +15,7 @@ use crate::run::{Failure, Options, Stop};
 
 /// Asking the system for the size of the process takes too long to do at every test.
 const MEMORY_INTERVAL: Duration = Duration::from_millis(5);
+const NO_MODEL: &str = "(error \"model is not available\")";
 
 /// All that the program would print for `script`: as a rule, one response for each `check-synth`.
 ///
@@ -41,7 +43,7 @@ pub fn respond(script: &str, options: Options) -> Result<String, Error> {
 pub struct Reply {
     /// Whole lines.
     pub text: String,
-    /// The reason, if the text is `fail`.
+    /// The reason, if the text is `fail` or `unknown`.
     pub failure: Option<String>,
     /// What a user should know of a solution. See [`Search::remark`](super::Search::remark).
     pub remark: Option<String>,
@@ -62,6 +64,8 @@ pub struct Session {
     history: History,
     /// That problem, while its solutions are being streamed.
     streamed: Option<Problem>,
+    /// The solution of the last Horn clauses, if they have one.
+    model: Option<String>,
 }
 
 impl Session {
@@ -79,6 +83,7 @@ impl Session {
             last_stop: None,
             history: History::default(),
             streamed: None,
+            model: None,
         }
     }
 
@@ -116,7 +121,11 @@ impl Session {
                     return self.check_synth(progress).map(Some);
                 }
                 Event::Next => return self.check_synth(progress).map(Some),
-                Event::Unread => return Ok(Some(self.unread())),
+                Event::Unread(wording) => return Ok(Some(self.unread(wording))),
+                // As in Z3, the script goes on, for many ask for a model whatever the verdict.
+                Event::GetModel { is_current } => {
+                    return say(self.model.as_deref().filter(|_| is_current).unwrap_or(NO_MODEL));
+                }
                 Event::Echo(literal) => return say(&literal),
                 Event::GetInfo(key) => return say(self.information(&key)),
                 Event::Set(Setting::PrintSuccess(truth)) => self.prints_success = truth,
@@ -166,7 +175,9 @@ impl Session {
     /// The response to `problem` that comes after those of the history.
     fn respond(&mut self, problem: Problem, progress: impl FnMut(&Stats)) -> Result<Reply, Error> {
         let Options { is_bare, is_stream, .. } = self.solver.options;
-        let is_formula = problem.is_formula;
+        let wording = problem.wording;
+        let is_formula = wording == Wording::Formula;
+        let is_stream = is_stream && !problem.logic.is_horn;
         let has_objectives = problem.conditions.objectives.is_some();
         let streamed = (is_stream && !has_objectives).then(|| problem.clone());
         let is_bare = (is_bare || is_stream || is_formula) && !has_objectives;
@@ -185,22 +196,37 @@ impl Session {
             _ => {}
         }
         self.last_stop = outcome.as_ref().err().map(|failure| failure.stop);
+        self.model = None;
         let text = match &outcome {
-            Ok(answer) => match answer.definitions() {
-                Some(definitions) if is_bare => definitions.join("\n"),
-                _ => answer.to_string(),
-            },
-            Err(_) => "fail".to_owned(),
+            Ok(answer) => self.word(answer, wording, is_bare),
+            Err(_) => wording.failure().to_owned(),
         };
         Ok(Reply { text: text + "\n", failure: outcome.err().map(|failure| failure.reason), remark })
     }
 
+    /// The response that gives `answer`. The model of Horn clauses is kept for when it is asked for.
+    fn word(&mut self, answer: &Answer, wording: Wording, is_bare: bool) -> String {
+        let Some(definitions) = answer.definitions() else {
+            return wording.verdict(false).map_or_else(|| answer.to_string(), str::to_owned);
+        };
+        match wording.verdict(true) {
+            Some(verdict) => {
+                let model = self.model.insert(answer.to_string());
+                let with_model =
+                    self.solver.options.with_model || wording == Wording::Reachability { with_model: true };
+                if with_model { format!("{verdict}\n{model}") } else { verdict.to_owned() }
+            }
+            None if is_bare => definitions.join("\n"),
+            None => answer.to_string(),
+        }
+    }
+
     /// The response to a problem that could not even be read within the limits.
-    fn unread(&mut self) -> Reply {
+    fn unread(&mut self, wording: Wording) -> Reply {
         let is_late = self.first_options.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let stop = *self.last_stop.insert(if is_late { Stop::Time } else { Stop::Memory });
         Reply {
-            text: "fail\n".to_owned(),
+            text: format!("{}\n", wording.failure()),
             failure: Some(format!("{stop} while the problem was being read")),
             remark: None,
         }

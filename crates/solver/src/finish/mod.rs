@@ -85,6 +85,7 @@ impl Finisher {
     fn tidy(&self, pool: &mut Pool, body: Term) -> Term {
         let simple = pool.simplify(body);
         if pool.size(simple) <= HUGE {
+            let simple = pool.with_equations(simple);
             let simple = pool.with_remainders(simple);
             return pool.shorter(simple, body);
         }

@@ -7,6 +7,7 @@
 mod descents;
 mod records;
 mod steps;
+mod trace;
 
 use std::sync::Arc;
 
@@ -85,7 +86,10 @@ impl Restatement {
 
     /// `witness` in the stated problem's terms, if it has any there.
     pub fn stated_witness(&self, pool: &mut Pool, witness: Witness) -> Option<Witness> {
-        let Witness::Instances(instances, argument) = witness else { return None };
+        let (instances, argument) = match witness {
+            Witness::Instances(instances, argument) => (instances, argument),
+            Witness::Trace(stretches) => return self.stated_trace(pool, &stretches).map(Witness::Trace),
+        };
         let stated_position = |position: usize| self.plan.unknowns[position].1;
         let argument = match argument {
             Argument::Behaviours { unknown, modulus } => {

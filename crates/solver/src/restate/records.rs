@@ -21,7 +21,9 @@ pub(super) fn plan(pool: &mut Pool, spec: &Spec) -> Option<Plan> {
         is_compound(function.sort)
             || function.params.iter().any(|&param| record(pool, pool.sort(param)).is_some())
     });
-    if !has_compounds || spec.shape.has_induction() || has_forward_calls(pool, spec) {
+    // A derivation is only carried back where each predicate has all of its fields.
+    let has_grammar = spec.unknowns.iter().any(|unknown| unknown.grammar.is_some());
+    if !has_compounds || spec.shape.has_induction() && has_grammar || has_forward_calls(pool, spec) {
         return None;
     }
     let mut templates = Vec::new();
@@ -96,6 +98,14 @@ fn apart(pool: &mut Pool, whole: Term, leaves: &mut Vec<(Term, Term)>) -> Term {
     };
     let fields: Args = (0..count).map(field).collect();
     pool.app(Op::Construct(id), &fields)
+}
+
+/// The term of `sort` that [`apart`] would take into the next few of `leaves`.
+pub(super) fn together(pool: &mut Pool, sort: Sort, leaves: &mut impl Iterator<Item = Term>) -> Option<Term> {
+    let Some(id) = record(pool, sort) else { return leaves.next() };
+    let sorts = pool.constructor(id).fields.iter().map(|field| field.1).collect_vec();
+    let fields: Option<Args> = sorts.into_iter().map(|sort| together(pool, sort, leaves)).collect();
+    Some(pool.app(Op::Construct(id), &fields?))
 }
 
 /// Makes the new unknowns for a stated one.

@@ -38,6 +38,8 @@ pub struct Options {
     pub size_limit: Option<u32>,
     /// Whether a [`Session`](crate::Session) goes on from each `check-synth` to further solutions, until it finds none.
     pub is_stream: bool,
+    /// Whether the model of Horn clauses follows their verdict, with no `get-model`.
+    pub with_model: bool,
     /// The folder from which a problem's oracles may be run. Without one, no program is run.
     pub oracles: Option<PathBuf>,
 }
@@ -56,6 +58,7 @@ impl Default for Options {
             is_bare: false,
             size_limit: None,
             is_stream: false,
+            with_model: false,
             oracles: None,
         }
     }

@@ -73,6 +73,7 @@ pub(super) fn run(cx: &mut Context, system: &System, lemmas: &[Term], attempt: u
                 let body = cx.pool.and(found.into_iter().chain([lemma]));
                 match cx.smt().eliminate(&mut cx.pool, body, ELIMINATION_WORK.z3()) {
                     Some(body) => bodies.push(body),
+                    None if cx.spec.logic.is_horn => bodies.push(body),
                     None => return Step::exhausted("found an invariant, but only one with a quantifier"),
                 }
             }

@@ -1,0 +1,7 @@
+(set-logic HORN)
+(declare-fun loop (Int Int Int) Bool)
+(assert (forall ((n Int)) (=> (>= n 0) (loop n 0 0))))
+(assert (forall ((n Int) (i Int) (s Int)) (=> (and (loop n i s) (< i n)) (loop n (+ i 1) (+ s 2)))))
+(assert (forall ((n Int) (i Int) (s Int)) (=> (and (loop n i s) (>= i n)) (= s (* 2 n)))))
+(check-sat)
+(get-model)
