@@ -65,7 +65,8 @@ impl Smt {
         z3!(Z3_params_set_symbol(c, params, self.symbol("engine")?, self.symbol("spacer")?));
         z3!(Z3_params_set_uint(c, params, self.symbol("spacer.random_seed")?, query.seed));
         // These transformations would drop predicates and arguments from a derivation.
-        for name in ["xform.inline_linear", "xform.inline_eager", "xform.slice"] {
+        for name in ["xform.inline_linear", "xform.inline_eager", "xform.slice", "xform.subsumption_checker"]
+        {
             z3!(Z3_params_set_bool(c, params, self.symbol(name)?, false));
         }
         z3!(Z3_fixedpoint_set_params(c, engine, params));
