@@ -11,6 +11,8 @@ pub struct Shape {
     pub has_grammar: bool,
     /// Whether every parameter of every unknown is a number or a truth value.
     pub has_arithmetic_inputs: bool,
+    /// Whether some parameter is an array.
+    pub has_array_inputs: bool,
     /// Whether the constraints call a recursive function.
     pub has_recursion: bool,
     /// How many distinct calls of unknowns there are.
@@ -25,13 +27,14 @@ impl Shape {
     pub(crate) fn of(pool: &mut Pool, spec: &Spec) -> Shape {
         let calls = spec.calls(pool, spec.formula);
         let args: Vec<_> = calls.iter().flat_map(|&call| pool.args(call)).copied().collect();
-        let has_arithmetic_inputs = spec
-            .functions()
-            .flat_map(|function| &pool.function(function).params)
-            .all(|&param| matches!(pool.sort(param), Sort::Bool | Sort::Int | Sort::Real));
+        let params = spec.functions().flat_map(|function| &pool.function(function).params);
+        let inputs: Vec<Sort> = params.map(|&param| pool.sort(param)).collect();
         Shape {
             has_grammar: spec.unknowns.iter().any(|unknown| unknown.grammar.is_some()),
-            has_arithmetic_inputs,
+            has_arithmetic_inputs: inputs
+                .iter()
+                .all(|sort| matches!(sort, Sort::Bool | Sort::Int | Sort::Real)),
+            has_array_inputs: inputs.iter().any(|sort| matches!(sort, Sort::Array(_))),
             has_recursion: pool.is_recursive(spec.formula),
             calls: calls.len(),
             has_nested_calls: pool.subterms(&args).into_iter().any(|term| spec.callee(pool, term).is_some()),

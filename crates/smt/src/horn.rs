@@ -16,12 +16,35 @@ pub struct HornQuery<'a> {
     pub rules: &'a [Term],
     /// A call without arguments.
     pub goal: Term,
-    /// Whether to generalise families of similar lemmas (global guidance), where Z3 is new enough.
-    pub is_guided: bool,
+    /// How lemmas are generalised.
+    pub mode: HornMode,
     /// Spacer's time varies widely with it.
     pub seed: u32,
     /// The bound on work, as for [`Solver::limit`](crate::Solver::limit).
     pub limit: u64,
+}
+
+/// A way for Spacer to generalise its lemmas.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HornMode {
+    /// Each on its own.
+    Plain,
+    /// Also by families of similar ones (global guidance), where Z3 is new enough.
+    Guided,
+    /// Also over the indices of arrays, with `forall` (Quic3: Gurfinkel, Shoham and Vizel).
+    Quantified,
+}
+
+impl HornMode {
+    fn settings(self) -> &'static [(&'static str, bool)] {
+        match self {
+            HornMode::Plain => &[],
+            HornMode::Guided => &[("spacer.global", true)],
+            HornMode::Quantified => {
+                &[("spacer.q3.use_qgen", true), ("spacer.ground_pobs", false), ("spacer.mbqi", false)]
+            }
+        }
+    }
 }
 
 /// What Spacer claims. Nothing here has been checked.
@@ -70,9 +93,9 @@ impl Smt {
             z3!(Z3_params_set_bool(c, params, self.symbol(name)?, false));
         }
         z3!(Z3_fixedpoint_set_params(c, engine, params));
-        if query.is_guided {
-            // An older Z3 refuses this, and runs as it would have.
-            z3!(Z3_params_set_bool(c, params, self.symbol("spacer.global")?, true));
+        for &(name, value) in query.mode.settings() {
+            // An older Z3 may refuse it, and then runs as it would have.
+            z3!(Z3_params_set_bool(c, params, self.symbol(name)?, value));
             z3!(Z3_fixedpoint_set_params(c, engine, params));
         }
         for &predicate in query.predicates {

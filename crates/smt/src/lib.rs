@@ -35,6 +35,6 @@ mod solver;
 mod write;
 
 pub use context::{Context, Interrupter, LazySmt, Smt, memory_in_use, version};
-pub use horn::{HornOutcome, HornQuery};
+pub use horn::{HornMode, HornOutcome, HornQuery};
 pub use library::load;
 pub use solver::{Engine, Model, Outcome, Solver};

@@ -49,6 +49,7 @@ enum Method {
     Unrealisable,
     Contradiction,
     Spacer,
+    QuantifiedSpacer,
     Ice,
     IceWithSpacer,
     Pinned,
@@ -56,7 +57,7 @@ enum Method {
     Weighted,
 }
 
-pub(super) const NAMES: [&str; 15] = [
+pub(super) const NAMES: [&str; 16] = [
     "guided",
     "black-box",
     "template",
@@ -67,6 +68,7 @@ pub(super) const NAMES: [&str; 15] = [
     "unrealisable",
     "contradiction",
     "horn",
+    "horn with quantifiers",
     "ice",
     "ice with horn",
     "pinned",
@@ -110,6 +112,7 @@ impl Method {
             Method::Unrealisable => (infeasible::unrealisable::start, 4),
             Method::Contradiction => (infeasible::contradiction::start, 8),
             Method::Spacer => (horn::spacer::start, 4),
+            Method::QuantifiedSpacer => (horn::spacer::start_quantified, 4),
             Method::Ice => (horn::reducing::start, 1),
             Method::IceWithSpacer => (horn::reducing::start_with_spacer, 1),
             Method::Pinned => (pinned::start, 1),
@@ -138,6 +141,13 @@ impl Plan {
             methods.push(Weighted);
         }
         methods.extend(self.methods(shape));
+        if spec.logic.is_horn && shape.has_array_inputs && methods.contains(&Spacer) {
+            methods.push(QuantifiedSpacer);
+        }
+        // With a front end's many predicates, enumeration would only take Spacer's time.
+        if self == Plan::Auto && spec.logic.is_horn && shape.has_induction() && spec.unknowns.len() > 2 {
+            methods.retain(|&method| method != Enumerative);
+        }
         if is_weighted {
             methods.extend([Weighted, Unrealisable, Contradiction]);
         }

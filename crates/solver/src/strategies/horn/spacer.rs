@@ -1,6 +1,6 @@
 //! The strategy `horn`: Z3's engine, with its claims turned into candidates and witnesses.
 
-use alchemist_smt::{HornOutcome, HornQuery};
+use alchemist_smt::{HornMode, HornOutcome, HornQuery};
 use alchemist_term::{Function, Op, Pool, Sort, Term};
 use itertools::Itertools;
 
@@ -21,12 +21,24 @@ struct Spacer {
     /// That of the next run, unless there is to be none.
     limit: Option<Work>,
     attempt: u32,
+    is_quantified: bool,
 }
 
 pub(crate) fn start(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
-    let limit = Some(if cx.is_bounded { FIRST_LIMIT } else { Work::UNLIMITED });
-    let attempt = if cx.is_spare { cx.rng.u32(1..1 << 16) } else { 0 };
-    Ok(Box::new(Spacer { system: System::new(cx)?, limit, attempt }))
+    Spacer::start(cx, false)
+}
+
+/// The same, for invariants that speak of all the cells of an array.
+pub(crate) fn start_quantified(cx: &mut Context) -> Result<Box<dyn Strategy>, End> {
+    Spacer::start(cx, true)
+}
+
+impl Spacer {
+    fn start(cx: &mut Context, is_quantified: bool) -> Result<Box<dyn Strategy>, End> {
+        let limit = Some(if cx.is_bounded { FIRST_LIMIT } else { Work::UNLIMITED });
+        let attempt = if cx.is_spare { cx.rng.u32(1..1 << 16) } else { 0 };
+        Ok(Box::new(Spacer { system: System::new(cx)?, limit, attempt, is_quantified }))
+    }
 }
 
 impl Strategy for Spacer {
@@ -35,7 +47,10 @@ impl Strategy for Spacer {
             return Step::exhausted("Z3's Horn engine gave no answer that could be checked");
         };
         let lemmas = cx.board.lemmas(&mut cx.pool, &cx.spec);
-        let step = run(cx, &self.system, &lemmas, self.attempt, limit);
+        let step = match self.is_quantified {
+            true => run_in(cx, &self.system, &lemmas, HornMode::Quantified, self.attempt, limit),
+            false => run(cx, &self.system, &lemmas, self.attempt, limit),
+        };
         self.limit = (matches!(step, Step::Searching) && limit < LARGEST_LIMIT).then_some(limit * GROWTH);
         step
     }
@@ -44,6 +59,18 @@ impl Strategy for Spacer {
 /// One run of Spacer, which may take `lemmas`, an invariant of each predicate, for granted.
 /// Each `attempt` after the first, number 0, has other settings.
 pub(super) fn run(cx: &mut Context, system: &System, lemmas: &[Term], attempt: u32, limit: Work) -> Step {
+    let mode = if attempt % 2 == 1 { HornMode::Guided } else { HornMode::Plain };
+    run_in(cx, system, lemmas, mode, attempt / 2, limit)
+}
+
+fn run_in(
+    cx: &mut Context,
+    system: &System,
+    lemmas: &[Term],
+    mode: HornMode,
+    seed: u32,
+    limit: Work,
+) -> Step {
     let timer = cx.stats.time(Phase::Spacer);
     let failure = cx.pool.declare(Function {
         name: "failure".to_owned(),
@@ -56,8 +83,8 @@ pub(super) fn run(cx: &mut Context, system: &System, lemmas: &[Term], attempt: u
         predicates: &[&system.predicates[..], &[failure]].concat(),
         rules: &rules(&mut cx.pool, system, lemmas, goal),
         goal,
-        is_guided: attempt % 2 == 1,
-        seed: attempt / 2,
+        mode,
+        seed,
         limit: limit.z3(),
     };
     let outcome = cx.smt().horn(&mut cx.pool, &query);
@@ -71,6 +98,10 @@ pub(super) fn run(cx: &mut Context, system: &System, lemmas: &[Term], attempt: u
                     .find(|definition| definition.0 == predicate)
                     .map(|definition| definition.1);
                 let body = cx.pool.and(found.into_iter().chain([lemma]));
+                if mode == HornMode::Quantified {
+                    bodies.push(body);
+                    continue;
+                }
                 match cx.smt().eliminate(&mut cx.pool, body, ELIMINATION_WORK.z3()) {
                     Some(body) => bodies.push(body),
                     None if cx.spec.logic.is_horn => bodies.push(body),
