@@ -159,3 +159,66 @@ fn compare_asks_for_our_models() {
     assert!(results.contains("/safe.smt2,sygus-alchemist,solved,"), "{results}");
     assert!(results.contains("/unsafe.smt2,sygus-alchemist,infeasible,"), "{results}");
 }
+
+#[test]
+fn a_model_names_each_predicate_as_it_was_declared() {
+    let script = "(set-logic HORN) (declare-fun |%entry.0| () Bool) (declare-fun b () Bool)
+        (assert |%entry.0|) (assert (not b)) (check-sat) (get-model)";
+    assert_eq!(
+        replies(script),
+        "sat\n(\n(define-fun |%entry.0| () Bool true)\n(define-fun b () Bool false)\n)\n"
+    );
+}
+
+#[test]
+fn two_bounds_that_meet_are_an_equation() {
+    let script = "(set-logic HORN) (declare-fun p (Int Int) Bool) (assert (p 0 0))
+        (assert (forall ((i Int) (s Int)) (=> (p i s) (p (+ i 1) (+ s 2)))))
+        (assert (forall ((i Int) (s Int)) (=> (p i s) (and (<= s (* 2 i)) (>= s (* 2 i))))))
+        (check-sat) (get-model)";
+    let out = replies(script);
+    assert!(out.contains("Bool (= (* 2 x!0) x!1))"), "{out}");
+}
+
+/// A counter in a record of records, which passes through a predicate that holds everywhere.
+fn account(limit: u32, query: &str) -> String {
+    format!(
+        "(set-logic HORN) (declare-datatype Unit ((unit)))
+        (declare-datatype Book ((book (cells (Array Int Int)) (count Int))))
+        (declare-datatype State ((state (tag Unit) (open Bool) (ledger Book))))
+        (declare-fun any (State) Bool) (declare-fun p (State Int) Bool)
+        (assert (forall ((s State)) (any s)))
+        (assert (forall ((s State)) (=> (and (any s) (= (count (ledger s)) 0)) (p s 0))))
+        (assert (forall ((s State) (t State) (n Int))
+          (=> (and (p s n) (< n {limit}) (= (count (ledger t)) (+ (count (ledger s)) 3))) (p t (+ n 1)))))
+        (assert (forall ((s State) (n Int)) (=> (and (p s n) {query}) false)))
+        (check-sat) (get-model)"
+    )
+}
+
+#[test]
+fn records_are_solved_by_their_fields() {
+    let safe = account(1000, "(> (count (ledger s)) 3000)");
+    assert_eq!(check(&safe, &replies(&safe)).0, 0);
+    assert_eq!(replies(&account(1000, "(= (count (ledger s)) 3000)")), format!("unsat\n{NO_MODEL}"));
+}
+
+#[test]
+fn a_derivation_of_spacer_is_replayed_through_records() {
+    let (_, out, errors) = run(&["--strategy", "horn"], &account(2, "(= (count (ledger s)) 6)"));
+    assert_eq!(out, format!("unsat\n{NO_MODEL}"), "{errors}");
+}
+
+#[test]
+fn a_model_may_speak_of_all_the_cells_of_an_array() {
+    let script = "(set-logic HORN) (declare-fun fill ((Array Int Int) Int Int) Bool)
+        (assert (forall ((a (Array Int Int)) (n Int)) (fill a 0 n)))
+        (assert (forall ((a (Array Int Int)) (i Int) (n Int))
+          (=> (and (fill a i n) (< i n)) (fill (store a i 7) (+ i 1) n))))
+        (assert (forall ((a (Array Int Int)) (i Int) (n Int) (k Int))
+          (=> (and (fill a i n) (>= i n) (<= 0 k) (< k n)) (= (select a k) 7))))
+        (check-sat) (get-model)";
+    let out = replies(script);
+    assert!(out.starts_with("sat\n") && out.contains("(forall "), "{out}");
+    assert_eq!(check(script, &out).0, 0);
+}

@@ -116,9 +116,7 @@ impl<'a> Responses<'a> {
             }
         };
         // A flag and a `get-model` may each have asked for it.
-        while problem.logic.is_horn
-            && self.parts.pop_front_if(|(part, _)| matches!(part, Part::List(..))).is_some()
-        {}
+        while problem.logic.is_horn && self.take_if(|part, _| matches!(part, Part::List(..))).is_some() {}
         if problem.conditions.objectives.is_some() {
             return Err(Error::mistake(
                 span,
@@ -149,24 +147,29 @@ impl<'a> Responses<'a> {
 
     /// Takes a `sat` or an `unsat` that comes next, and gives the claim if no definitions belong to it.
     fn read_verdict(&mut self, wording: Wording) -> Option<Claim> {
-        let text = self.text;
         let Some(solved) = wording.verdict(true) else {
             // cvc4 prints this before a solution.
-            while self.parts.pop_front_if(|(_, span)| &text[span.clone()] == "unsat").is_some() {}
+            while self.take_if(|_, word| word == "unsat").is_some() {}
             return None;
         };
-        let (part, span) = self.parts.pop_front_if(|(part, _)| matches!(part, Part::Verdict | Part::Fail))?;
-        let word = &text[span];
+        let (part, span) = self.take_if(|part, _| matches!(part, Part::Verdict | Part::Fail))?;
+        let word = &self.text[span];
         if word == solved && matches!(self.parts.front(), Some((Part::List(..) | Part::Bare(_), _))) {
             return None;
         }
         // That is the reply to a `get-model`.
-        self.parts.pop_front_if(|(part, _)| matches!(part, Part::Error));
+        self.take_if(|part, _| matches!(part, Part::Error));
         Some(match part {
             Part::Verdict if word == solved => Claim::NoModel,
             Part::Verdict => Claim::Infeasible,
             _ => Claim::Fail(Some(quote(word))),
         })
+    }
+
+    /// Takes the next part, if that and its text pass `test`.
+    fn take_if(&mut self, test: impl Fn(&Part, &str) -> bool) -> Option<(Part, Range<usize>)> {
+        let (part, span) = self.parts.front()?;
+        if test(part, &self.text[span.clone()]) { self.parts.pop_front() } else { None }
     }
 
     /// Whether all have been taken.

@@ -46,10 +46,10 @@ fn after_a_stop_only_the_dialogue_goes_on() {
         for patience in 0..4 {
             let (mut stream, calls) = stream(&format!("{script}{ENDING}"), patience);
             let expected = [
-                "Unread",
+                "Unread(Synthesis)",
                 "Echo(\"\\\"e\\\"\")",
                 "Set(PrintSuccess(true))",
-                "Unread",
+                "Unread(Synthesis)",
                 "Reset",
                 "CheckSynth",
                 "Exit",
